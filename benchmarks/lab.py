@@ -16,13 +16,18 @@ import time
 from contextlib import contextmanager
 from dataclasses import replace
 
+import numpy as np
 import psutil
 from playwright.sync_api import sync_playwright
 from tornado.httpclient import AsyncHTTPClient
 from tornado.websocket import websocket_connect
 
+import gamedyn as gd
+from gamedyn.lab import limits
 from gamedyn.lab.address import write_address
 from gamedyn.lab.demos import DEMOS
+from gamedyn.lab.frames import Camera
+from gamedyn.lab.visit import Visit
 
 VISITORS, TARGET_SECONDS, CROWD_SECONDS = 30, 0.5, 20
 RULES = ("hedge", "internal-regret", "fictitious-play", "regret-matching")
@@ -136,6 +141,28 @@ def crowd(address):
         thread.join()
 
 
+def time_uploads():
+    """The server's CPU for the largest games that it takes, with many ties."""
+
+    def seconds(payoffs):
+        visit, camera, began = Visit(), Camera(), time.process_time()
+        visit.open("game=shapley&a=hedge")
+        visit.change_game(limits.uploaded_game(gd.games.write_game(gd.Game(payoffs), "a.toml"), "a.toml"))
+        camera.frame(visit)
+        first = time.process_time()
+        for doubling in range(10):
+            visit.matches[0].advance(2**doubling)
+            camera.frame(visit)
+        return first - began, (time.process_time() - first) / 10
+
+    random = np.random.default_rng(1)
+    seconds(random.integers(0, 2, (2, 12, 12)))  # compiles
+    for shape, values in ((16, 16), 1), ((16, 16), 2), ((16, 16), 10), ((4, 4, 4, 4), 2), ((2,) * 6, 2):
+        first, later = seconds(random.integers(0, values, (len(shape), *shape)))
+        size = "x".join(map(str, shape))
+        print(f"upload of {size}, payoffs 0 to {values - 1}: first frame {first:.2f} s, then {later:.2f} s")
+
+
 def main():
     with lab() as (address, server), sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
@@ -164,7 +191,7 @@ def main():
             seconds, spent = time.monotonic() - began, sum(server.cpu_times()[:2]) - spent
         print(
             f"frames a second for each: {min(frames) / seconds:.1f} to {max(frames) / seconds:.1f}; "
-            f"the server used {spent / seconds:.2f} cores, {1000 * spent / sum(frames):.0f} ms a frame, and "
+            f"the server used {spent / seconds:.2f} cores, {1000 * spent / sum(frames):.1f} ms a frame, and "
             f"{server.memory_info().rss / 1e6:.0f} MB"
         )
         print(f"{sum(v.address == v.query for v in visitors)} of {len(visitors)} kept their own set-up")
@@ -172,3 +199,4 @@ def main():
 
 if __name__ == "__main__":
     main()
+    time_uploads()

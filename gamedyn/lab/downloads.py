@@ -34,7 +34,7 @@ def figure_file(visit: Visit) -> bytes:
         title = plots.plain(settings.game.title, 100)
         figure, axes = plots.figure(3, len(traces), title=title, squeeze=False, width_ratios=(1.5, 1, 1))
         for trace, match, (left, middle, right) in zip(traces, visit.matches, axes, strict=True):
-            plots.joint_play(trace, settings.nearest, ax=left)
+            plots.joint_play(trace, settings.nearest, effort=match.effort, ax=left)
             plots.distances(trace, ax=middle).set_title(plots.plain(match.heading, 45))
             plots.regrets(trace, settings.regret, ax=right)
         recipe = "\n".join(match.recipes(match.round)[0] for match in visit.matches)

@@ -8,7 +8,7 @@ import numpy as np
 from gamedyn.errors import GamedynError
 from gamedyn.lab.charts import Chart, distance_charts, regret_charts
 from gamedyn.lab.markup import heat_maps, part
-from gamedyn.lab.match import TRACED, Match
+from gamedyn.lab.match import TRACED, Match, among
 from gamedyn.lab.scenes import Scene
 from gamedyn.lab.settings import Settings
 from gamedyn.lab.visit import Visit
@@ -68,7 +68,7 @@ class Camera:
 
     def _view(self, settings: Settings, side: str, match: Match, distances: Chart, regrets: Chart) -> View:
         fresh = match not in self._shown
-        scene, shown = (Scene(settings.game), 0) if fresh else self._shown[match]
+        scene, shown = (Scene(settings.game, match.effort), 0) if fresh else self._shown[match]
         self._shown[match] = scene, match.round
         trace, players = match.trace, settings.game.players
         earned = [] if trace is None else list(zip(players, trace.average_payoffs[0, -1], strict=True))
@@ -77,7 +77,7 @@ class Camera:
             paths = {"averages": scene.place(run.marginals), "strategies": scene.place(run.strategies)}
             latest = {name: points[:, -1] for name, points in paths.items()}
             if match.round > shown:
-                added = paths | {"averages": paths["averages"][:, np.isin(run.times, TRACED)]}
+                added = paths | {"averages": paths["averages"][:, among(run.times, TRACED)]}
         return View(
             heading=part("heading", side, match.heading, earned),
             tables=_tables(match, settings.nearest),
@@ -96,7 +96,7 @@ def _tables(match: Match, set: str) -> str:
     tables = [("Joint play", "Share of rounds", joint)]
     if match.trace:
         with suppress(GamedynError):  # no member of the set was found within the solvers' limits
-            near = nearest_equilibrium(game, joint, set)
+            near = nearest_equilibrium(game, joint, set, match.effort)
             tables.append((near.title, f"At distance {distance_text(near.lower, near.upper)}", near.joint))
     return heat_maps(Layout.of(game), tables)
 

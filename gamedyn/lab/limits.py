@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import PurePath
 from typing import Any
 
+from gamedyn.equilibria.nash import nash_equilibria
 from gamedyn.errors import GamedynError, brief, unknown
 from gamedyn.games.formats import read_game
 from gamedyn.games.game import Game
@@ -24,6 +25,7 @@ MAX_STATE = 500_000  # floats that one line-up's rules may remember
 MAX_ROUNDS = 10**10
 MAX_MOVES = 1000
 MAX_STRETCH_SECONDS = 3.0
+EFFORTS = (0.001, 0.01, 0.1)  # at 1, a tied game's Nash set takes seconds to list, and again for each frame
 
 # An .npz file is compressed, so its size says nothing of the memory that reading it takes.
 UPLOADS = (".toml", ".nfg", ".gam", ".csv", ".tsv")
@@ -74,6 +76,11 @@ def checked_game(game: Game) -> Game:
     if len(payoff := max(game.payoff_texts().flat, key=len)) > MAX_PAYOFF_TEXT:
         raise GamedynError(f"The payoff {brief(payoff)} is over {MAX_PAYOFF_TEXT} characters long. Round it.")
     return game
+
+
+def effort(game: Game) -> float:
+    """The least effort that finds every Nash equilibrium, or else the most that the lab allows."""
+    return next((each for each in EFFORTS if nash_equilibria(game, each).complete), EFFORTS[-1])
 
 
 def checked_spelling(text: str) -> str:

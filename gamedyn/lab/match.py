@@ -34,6 +34,11 @@ def log_grid(per_decade: int) -> np.ndarray:
 MEASURED, TRACED = log_grid(25), log_grid(150)  # the rounds of the curves, and of the path of the averages
 
 
+def among(times: np.ndarray, grid: np.ndarray) -> np.ndarray:
+    """Which rounds lie on a grid. Unlike `np.isin`, it does not sort the grid again."""
+    return grid[grid.searchsorted(times)] == times
+
+
 class Trace(Play):
     """Play at the measured rounds so far and at the latest, with distances that were each solved once."""
 
@@ -67,14 +72,15 @@ class Match:
             None if starts == [None] * len(starts) else starts,
             play=settings.play,
         )
-        stage = self._stage()
+        self.effort, stage = limits.effort(settings.game), self._seated()
         if (floats := floats_needed(stage.players)) > limits.MAX_STATE:
             raise GamedynError(
                 f"These rules would remember {floats:,} numbers in this game, and the lab allows "
                 f"{limits.MAX_STATE:,}. Choose simpler ones, {limits.ELSEWHERE}."
             )
         # A trial round compiles the rules and brings out their errors before the old set-up is given up.
-        self._recording = self._record(stage, np.array([1]), None)
+        self._stage, self._recording = stage, self._record(stage, np.array([1]), None)
+        self._recipes: dict[int, tuple[str, str]] = {}
         self.round, self.allowance = 0, FIRST_STRETCH
         self.stretch: Run | None = None
         self.trace: Trace | None = None
@@ -85,7 +91,7 @@ class Match:
         even = np.linspace(first + 1, last, min(rounds, EVEN_POINTS)).round().astype(np.int64)
         times = np.unique(np.concatenate([even, *(g[(first < g) & (g <= last)] for g in (MEASURED, TRACED))]))
         began = time.monotonic()
-        recording = self._record(self._stage(), times, self._recording if first else None)
+        recording = self._record(self._stage, times, self._recording if first else None)
         self._allow(rounds, time.monotonic() - began)
         stretch = Run(self.setup, times, recording, threads=1)
         self.trace = self._traced(stretch)
@@ -96,6 +102,7 @@ class Match:
         before = self.trace.joint[0, -1] * self.round if self.trace else 0
         moves = [*self.moves, action]
         self.setup = replace(self.setup, rules=tuple(self._with_moves(list(self.setup.rules), moves)))
+        self._stage, self._recipes = self._seated(), {}
         self.advance(1)
         assert self.trace
         added = self.trace.joint[0, -1] * self.round - before
@@ -105,8 +112,10 @@ class Match:
         """The Python and the command that play this many rounds, or all of them for a rule tuned to that."""
         if any(rule.needs_horizon for rule in self.setup.rules):
             rounds = self.setup.horizon
-        planned = Run(self.setup, checkpoint_times(DEFAULT_CHECKPOINTS, rounds), self._recording, threads=1)
-        return planned.recipe, planned.command
+        if rounds not in self._recipes:
+            run = Run(self.setup, checkpoint_times(DEFAULT_CHECKPOINTS, rounds), self._recording, threads=1)
+            self._recipes = {rounds: (run.recipe, run.command)}
+        return self._recipes[rounds]
 
     @property
     def names(self) -> list[str]:
@@ -121,7 +130,7 @@ class Match:
             rules[self.you] = Scripted(actions=Script(moves))
         return rules
 
-    def _stage(self) -> Stage:
+    def _seated(self) -> Stage:
         return Stage(self.setup, range(1), threads=1)
 
     @staticmethod
@@ -134,12 +143,12 @@ class Match:
         self.allowance = fitting if seconds > 10 * STRETCH_SECONDS else max(self.allowance, fitting)
 
     def _traced(self, stretch: Run) -> Trace:
-        chosen = np.isin(stretch.times, MEASURED) | (stretch.times == stretch.rounds)
+        chosen = among(stretch.times, MEASURED) | (stretch.times == stretch.rounds)
         joint = stretch.joint[0, chosen]
-        found = [distance(stretch.game, joint, set, threads=1) for set in MAIN_SETS]
+        found = [distance(stretch.game, joint, set, threads=1, effort=self.effort) for set in MAIN_SETS]
         parts = [stretch.times[chosen], joint, np.transpose([(d.lower, d.upper) for d in found], (2, 0, 1))]
         if old := self.trace:
-            kept = np.isin(old.times, MEASURED)
+            kept = among(old.times, MEASURED)
             pairs = zip((old.times, old.joint[0], old.brackets), parts, strict=True)
             parts = [np.concatenate([earlier[kept], later]) for earlier, later in pairs]
         return Trace(self.setup, *parts)

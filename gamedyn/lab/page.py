@@ -28,6 +28,7 @@ from gamedyn.lab.wire import Wire
 from gamedyn.lab.workers import Workers
 
 FRAME_SECONDS = 0.08
+LONGEST_REST_SECONDS = 3
 PATIENCE_MILLISECONDS = 400
 MAX_WAITING = 20
 FAULT = "Something went wrong in the lab, and its terminal has the details. Try another set-up."
@@ -40,6 +41,7 @@ class Outcome:
     frame: Frame | None
     words: str
     refused: bool
+    seconds: float = 0
 
 
 class Page:
@@ -52,7 +54,7 @@ class Page:
         self.shown: Frame | None = None
         self.told: list[Div] = []
         self.file: list[str] = []
-        self.next_frame, self.timer_set, self.closed = 0.0, False, False
+        self.next_frame, self.timer_set, self.closed, self.asked = 0.0, False, False, False
         workers.make_way(self)
         self._build()
         self.waiting.append((partial(Visit.open, query=query), self.message))
@@ -103,6 +105,9 @@ class Page:
         """Do this to the visit when its turn comes. What it has to say goes in `message`."""
         if len(self.waiting) < MAX_WAITING:
             self.waiting.append((action, message))
+        # A frame may be queued behind everyone else's, and what was asked brings a frame of its own.
+        if self.job and not self.asked and self.job.cancel():
+            self.job = None
         self._go_on()
 
     def _go_on(self) -> None:
@@ -117,19 +122,21 @@ class Page:
                 self.timer_set = True
                 self.document.add_timeout_callback(self._wake, round(1000 * early) + 1)
             else:
-                self._start(Visit.tick, self.message, asked=False)
+                self._start(
+                    lambda visit: visit.tick(1 / max(self.workers.queued, 1)), self.message, asked=False
+                )
 
     def _wake(self) -> None:
         self.timer_set = False
         self._go_on()
 
     def _start(self, action: Action, message: Div, asked: bool) -> None:
-        self.next_frame = time.monotonic() + FRAME_SECONDS
+        self.next_frame, self.asked = time.monotonic() + FRAME_SECONDS, asked
         job = self.job = (self.workers.change if asked else self.workers.frame)(partial(self._work, action))
 
         def hand_back(_: Future[Outcome]) -> None:
             if not self.closed and not job.cancelled():
-                self.document.add_next_tick_callback(partial(self._finish, job, message, asked))
+                self.document.add_next_tick_callback(partial(self._finish, job, message))
 
         def excuse() -> None:
             if self.job is job:
@@ -143,12 +150,13 @@ class Page:
 
     def _work(self, action: Action) -> Outcome:
         """Runs in a worker's thread, where it must touch no widget."""
+        began = time.monotonic()
         try:
             try:
                 words, refused = action(self.visit) or "", False
             except GamedynError as error:
                 words, refused = str(error), True
-            return Outcome(self.camera.frame(self.visit), words, refused)
+            return Outcome(self.camera.frame(self.visit), words, refused, time.monotonic() - began)
         except Exception:
             log.exception("The lab could not serve a request.")
             self.visit.playing = False
@@ -157,11 +165,14 @@ class Page:
     def _fetch(self, name: str, visit: Visit) -> None:
         self.file = [name, base64.b64encode(DOWNLOADS[name](visit)).decode()]
 
-    def _finish(self, job: Future[Outcome], message: Div, asked: bool) -> None:
-        outcome, self.job = job.result(), None
+    def _finish(self, job: Future[Outcome], message: Div) -> None:
+        outcome, asked, self.job = job.result(), self.asked, None
         if asked:
             while self.told:
                 tell(self.told.pop(), "")
+        elif outcome.seconds > FRAME_SECONDS:  # after a slow frame, the others get as long each
+            rest = min(outcome.seconds * self.workers.queued, LONGEST_REST_SECONDS)
+            self.next_frame = time.monotonic() + rest
         if outcome.words:
             tell(message, outcome.words)
             self.told.append(message)

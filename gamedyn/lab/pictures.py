@@ -44,6 +44,7 @@ class Curves:
         self.wire, self.key, self.zero = kit.wire, kit.html(), zero
         plot = _plot(kit, bk.Range1d, min_border_left=52, min_border_right=22)
         self.spans, self.axes = (plot.x_range, plot.y_range), []
+        self.scales: tuple[Any, ...] = ()
         for dimension, (side, label) in enumerate((("below", "Round"), ("left", None))):
             axis = bk.LinearAxis(
                 ticker=bk.FixedTicker(),
@@ -70,13 +71,10 @@ class Curves:
     def show(self, chart: Chart) -> None:
         wire, across = self.wire, (0, max(2, math.ceil(chart.times.max(initial=0) - 1e-9)))
         wire.set(self.key, text=chart.key)
-        for axis, span, (low, high) in zip(self.axes, self.spans, (across, chart.span), strict=True):
-            labels = {power: power_text(10.0**power) for power in range(low, math.floor(high) + 1)}
-            if chart.zero and axis is self.axes[1]:
-                labels[low] = self.zero
-            wire.set(span, start=low - 0.025 * (high - low), end=high + 0.025 * (high - low))
-            wire.set(axis.ticker, ticks=list(labels))
-            wire.set(axis, major_label_overrides=list(labels.items()))
+        if self.scales != (scales := ((*across, False), (*chart.span, chart.zero))):
+            self.scales = scales
+            for axis, span, scale in zip(self.axes, self.spans, scales, strict=True):
+                self._scale(axis, span, *scale)
         values, colours, dashes = ([line[i] for line in chart.lines] for i in range(3))
         # Curves often coincide, so each is thinner than the one beneath it.
         widths = [max(2, 5 - 1.5 * i) if dash == "solid" else 1.5 for i, dash in enumerate(dashes)]
@@ -85,6 +83,14 @@ class Curves:
         solid = dashes.count("solid")
         ends = {axis: [float(line[-1]) for line in each[:solid]] for axis, each in lines.items()}
         wire.set(self.ends, data=ends | {"colour": colours[:solid]})
+
+    def _scale(self, axis: Any, span: Any, low: int, high: float, zero: bool) -> None:
+        labels = {power: power_text(10.0**power) for power in range(low, math.floor(high) + 1)}
+        if zero:
+            labels[low] = self.zero
+        self.wire.set(span, start=low - 0.025 * (high - low), end=high + 0.025 * (high - low))
+        self.wire.set(axis.ticker, ticks=list(labels))
+        self.wire.set(axis, major_label_overrides=list(labels.items()))
 
 
 class Paths:

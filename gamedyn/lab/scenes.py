@@ -14,7 +14,7 @@ Label = tuple[np.ndarray, str, str, str]  # place, words, font style and alignme
 
 
 class Scene:
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, effort: float) -> None:
         self.spaces = spaces_for(game, MAX_SPACES)
         self.equilibria: list[np.ndarray] = []
         self.labels: list[Label] = []
@@ -22,7 +22,7 @@ class Scene:
         for space in self.spaces:
             width = SQUARE if space.is_square else TRIANGLE if len(space.corners) == 3 else POLYGON
             middle = (space.corners.min(axis=0) + space.corners.max(axis=0)) / 2
-            centre, found = np.array([left + width / 2, 0]), space.equilibria()
+            centre, found = np.array([left + width / 2, 0]), space.equilibria(effort)
             self.shifts.append(shift := centre - middle)
             self.frames.append(space.corners + shift)
             self.equilibria += [outline + shift for outline in found.outlines]

@@ -34,6 +34,7 @@ from gamedyn.parameters import whole_number
 
 MAX_MESSAGE_BYTES = 4 * limits.MAX_FILE_BYTES
 SWITCH_SECONDS = 0.001  # how long a busy thread may keep the one that serves pages waiting
+COLLECT_AFTER = 50_000  # new objects; by default, every frame's own would set the collector off
 LOOPBACK = ("localhost", "127.0.0.1")
 
 
@@ -52,6 +53,7 @@ def run_server(host: str, port: int, browser: bool) -> None:
         logging.ERROR
     )  # it warns of every page that is closed
     sys.setswitchinterval(SWITCH_SECONDS)
+    gc.set_threshold(COLLECT_AFTER)
     try:
         with suppress(KeyboardInterrupt):
             asyncio.run(_serve(sockets, host, workers, browser))

@@ -90,13 +90,13 @@ class Visit:
         for match in self.matches:
             match.move(action)
 
-    def tick(self) -> None:
-        """Play the rounds that have fallen due, or as many as fit in this visitor's turn."""
+    def tick(self, share: float = 1) -> None:
+        """Play the rounds that have fallen due, or as many as fit in this share of a full turn."""
         now = time.monotonic()
         seconds, self._clock = min(now - self._clock, LONGEST_GAP), now
         accelerating = (self.round + 2) * math.expm1(GROWTH * seconds)
         due, self._owed = divmod(self._owed + (self.settings.speed * seconds or accelerating), 1)
-        self._advance(min(int(due), *(match.allowance for match in self.matches)))
+        self._advance(min(int(due), *(math.ceil(share * match.allowance) for match in self.matches)))
 
     def _advance(self, rounds: int) -> None:
         rounds = min(rounds, self.remaining)

@@ -9,7 +9,6 @@ from collections.abc import Callable
 from importlib.resources import files
 from typing import Any
 
-import numpy as np
 from bokeh.core.properties import Int, List, String
 from bokeh.document import Document
 from bokeh.model import DataModel, Model
@@ -17,6 +16,8 @@ from bokeh.models import CustomJS
 
 SCRIPT = (files("gamedyn.lab") / "web" / "wire.js").read_text(encoding="utf-8")
 DECIMALS = 4
+
+_encode = json.JSONEncoder(separators=(",", ":"), default=lambda array: array.round(DECIMALS).tolist()).encode
 
 
 class Mailbox(DataModel):
@@ -30,8 +31,8 @@ class Wire:
 
     def __init__(self, document: Document, drawn: Callable[[], None]) -> None:
         self.mailbox, self.sent = Mailbox(), 0
-        self._steps: list[tuple[Any, ...]] = []
-        self._known: dict[tuple[str, str], Any] = {}
+        self._steps: list[str] = []
+        self._known: dict[tuple[str, str], str] = {}
         # A module would load later, by when a second batch could have replaced the first.
         self.mailbox.js_on_change("batch", CustomJS(code=SCRIPT, module=False))
         self.mailbox.on_change("seen", lambda attr, old, new: drawn())
@@ -44,24 +45,17 @@ class Wire:
 
     def set(self, model: Model, **properties: Any) -> None:
         for name, value in properties.items():
-            if self._known.get((model.id, name)) != (value := _plain(value)):
-                self._known[model.id, name] = value
-                self.call(name if name in ("text", "major_label_overrides") else "set", model.id, value, name)
+            function = name if name in ("text", "major_label_overrides") else "set"
+            if self._known.get((model.id, name)) != (step := _encode((function, model.id, value, name))):
+                self._known[model.id, name] = step
+                self._steps.append(step)
 
     def call(self, function: str, *arguments: Any) -> None:
         """Call a function of the script."""
-        self._steps.append((function, *map(_plain, arguments)))
+        self._steps.append(_encode((function, *arguments)))
 
     def flush(self) -> None:
         if self._steps:
             self.sent += 1
-            self.mailbox.batch = json.dumps([self.sent, self._steps], separators=(",", ":"))
+            self.mailbox.batch = f"[{self.sent},[{','.join(self._steps)}]]"
             self._steps = []
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, np.ndarray):
-        return value.round(DECIMALS).tolist()
-    if isinstance(value, dict):
-        return {name: _plain(item) for name, item in value.items()}
-    return list(map(_plain, value)) if isinstance(value, list | tuple) else value

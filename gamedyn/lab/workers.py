@@ -5,10 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from gamedyn.cores import thread_count
-
 CHANGE_THREADS = 4
-MAX_FRAME_THREADS = 4  # much of a frame is Python, which more threads would only queue for
 RIGHT_OF_WAY_SECONDS = 0.3
 GLANCE_SECONDS = 0.01
 
@@ -19,9 +16,15 @@ class Workers:
     """What a visitor has asked for goes before frames, but holds them up only briefly if it must compile."""
 
     def __init__(self) -> None:
-        self._frames = ThreadPoolExecutor(min(thread_count(), MAX_FRAME_THREADS))
+        self._frames = ThreadPoolExecutor(1)  # frames are mostly Python, so more threads only get in the way
+        self._unfinished: set[Future] = set()
         self._changes = ThreadPoolExecutor(CHANGE_THREADS)
         self._urgent_until, self._urgent_for = 0.0, 0
+
+    @property
+    def queued(self) -> int:
+        """How many frames are waiting or being made."""
+        return len(self._unfinished)
 
     def change(self, job: Callable[[], T]) -> Future[T]:
         return self._changes.submit(job)
@@ -33,7 +36,9 @@ class Workers:
                 time.sleep(GLANCE_SECONDS)
             return job()
 
-        return self._frames.submit(in_its_turn)
+        self._unfinished.add(future := self._frames.submit(in_its_turn))
+        future.add_done_callback(self._unfinished.discard)
+        return future
 
     def make_way(self, visitor: object) -> None:
         """Hold frames back, since they compete with this visitor for the interpreter."""

@@ -24,13 +24,19 @@ MAX_LABELS = 16
 
 
 def joint_play(
-    play: "Play", set: str = "correlated", *, replicate: int = 0, checkpoint: int = -1, ax: Axes | None = None
+    play: "Play",
+    set: str = "correlated",
+    *,
+    replicate: int = 0,
+    checkpoint: int = -1,
+    effort: float = 1,
+    ax: Axes | None = None,
 ) -> Axes:
     """How often one replicate has played each profile, beside the nearest member of an equilibrium set."""
     game, count = checked_play(play).game, len(play.times)
     checkpoint = whole_number("checkpoint", checkpoint, -count, count - 1)
     joint, layout = joint_path(play, replicate)[checkpoint], Layout.of(game)
-    nearest = nearest_equilibrium(game, joint, set)
+    nearest = nearest_equilibrium(game, joint, set, effort)
     tables = layout.flat(joint), layout.flat(nearest.joint)
     titles = (
         f"Joint play\nafter {play.times[checkpoint]:,} rounds",

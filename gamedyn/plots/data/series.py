@@ -39,11 +39,16 @@ class Curve:
         cls, values: ArrayLike, label: str = "", colour: str = "", lower: ArrayLike | None = None
     ) -> "Curve":
         """From values of shape (replicates, checkpoints), and the lower ends of their brackets if any."""
-        low, median, high = np.quantile(np.atleast_2d(values), [BAND[0], 0.5, BAND[1]], axis=0)
+        low, median, high = _band(values)
         if lower is None:
             return cls(label, colour, median, low, high)
-        low, floor = np.quantile(np.atleast_2d(lower), [BAND[0], 0.5], axis=0)
+        low, floor, _ = _band(lower)
         return cls(label, colour, median, low, high, floor)
+
+
+def _band(values: ArrayLike) -> np.ndarray:
+    rows = np.atleast_2d(np.asarray(values, float))
+    return rows[[0, 0, 0]] if len(rows) == 1 else np.quantile(rows, [BAND[0], 0.5, BAND[1]], axis=0)
 
 
 def distance_curve(play: "Play", set: str) -> Curve:

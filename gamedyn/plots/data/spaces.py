@@ -45,12 +45,12 @@ class Space:
         """Points (..., 2) from every player's strategies (..., actions), listed or in a dict by position."""
         return np.sum([np.asarray(strategies[k]) @ own for k, own in self.weights.items()], axis=0)
 
-    def equilibria(self) -> Equilibria:
+    def equilibria(self, effort: float = 1) -> Equilibria:
         from gamedyn.equilibria.nash import nash_equilibria
 
         if not self.game.has_table:
             return Equilibria([], complete=False)
-        found, outlines = nash_equilibria(self.game), {}
+        found, outlines = nash_equilibria(self.game, effort), {}
         for component in found.components[:MAX_COMPONENTS]:
             parts = [component.vertices[k] @ own for k, own in self.weights.items()]
             outline = convex_outline(np.array(list(product(*parts))).sum(axis=1))

@@ -65,12 +65,12 @@ class Nearest:
     upper: Any
 
 
-def nearest_equilibrium(game: Game, joint: np.ndarray, set: str = "correlated") -> Nearest:
+def nearest_equilibrium(game: Game, joint: np.ndarray, set: str = "correlated", effort: float = 1) -> Nearest:
     """For one joint distribution or a batch of them."""
     from gamedyn.equilibria.distances import distance
 
     set = set_name(set)
-    found = distance(game, joint, set)
+    found = distance(game, joint, set, effort=effort)
     member = product_of(found.nearest).reshape(np.shape(joint)) if set == "nash-marginals" else found.nearest
     title = NEAREST_TITLES[set] + ("" if np.all(found.closed) else " found")
     return Nearest(title, member, found.lower, found.upper)
