@@ -9,6 +9,7 @@ import numpy as np
 
 import gamedyn as gd
 from gamedyn.cli.output import JsonFlag, print_json, print_table, say
+from gamedyn.cli.simulation import progress_bar
 from gamedyn.equilibria.nash import Component, NashEquilibria, is_constant_sum
 from gamedyn.equilibria.nash.payoffs import contracted
 from gamedyn.games.tables import size_text
@@ -46,7 +47,8 @@ def solve(
     """
     limit = whole_number("--limit", limit, at_least=1)
     loaded = gd.load_game(game)
-    found = gd.nash_equilibria(loaded, effort)
+    with progress_bar("Solving", measured=False):
+        found = gd.nash_equilibria(loaded, effort)
     small = math.prod(loaded.shape) <= MAX_PROFILES_FOR_STRUCTURE
     small &= max(loaded.shape) <= MAX_ACTIONS_FOR_STRUCTURE
     facts = _structure(loaded) if structure and small else None

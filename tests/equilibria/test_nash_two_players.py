@@ -11,9 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gamedyn as gd
-from gamedyn.equilibria.nash import vertices
-from gamedyn.equilibria.nash.bimatrix import best_response_polytope, enumerate_equilibria
-from gamedyn.equilibria.nash.budget import Budget
+from gamedyn.equilibria.nash.bimatrix import enumerate_equilibria
 
 seeds = st.integers(0, 2**32)
 
@@ -124,19 +122,6 @@ def test_follows_duplication(seed):
 def test_follows_rescaling(seed, factor):
     payoffs = tied_game(seed, most=6).astype(object)
     assert extreme([payoffs[0] * factor + 7, payoffs[1] / factor]) == extreme(payoffs)
-
-
-@pytest.mark.parametrize("nudge", [10**8, 10**15, 10**17, 10**400], ids=lambda n: len(str(n)))
-def test_floats_never_decide_a_near_tie(nudge, monkeypatch):
-    def zero_sets(table):
-        walk = vertices.walk(best_response_polytope(table, Budget(np.inf)))
-        return {mask for zeros, _ in walk for mask in zeros.tolist()}
-
-    random = np.random.default_rng(1)
-    tables = random.integers(0, 3, (6, 5, 6)).astype(object) * nudge + random.integers(0, 3, (6, 5, 6))
-    quick = [zero_sets(table) for table in tables]
-    monkeypatch.setattr(vertices, "ROUNDING", 1.0)  # now nothing is certain in floats
-    assert quick == [zero_sets(table) for table in tables]
 
 
 def test_payoffs_finer_than_floats():

@@ -3,7 +3,7 @@
 from gamedyn.equilibria.nash.payoffs import pure_equilibria
 from gamedyn.equilibria.nash.result import Component, NashEquilibria
 from gamedyn.equilibria.nash.solver import nash_equilibria
-from gamedyn.equilibria.nash.zero_sum import ZeroSumSolution, is_constant_sum, solve_zero_sum
+from gamedyn.equilibria.nash.value import ZeroSumSolution, is_constant_sum, solve_zero_sum
 
 __all__ = [
     "Component",

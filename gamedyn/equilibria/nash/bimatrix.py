@@ -2,18 +2,29 @@
 
 The method is that of Avis, Rosenberg, Savani and von Stengel (2010), "Enumeration of Nash equilibria for
 two-player games": a pair of vertices is an equilibrium if each action is unplayed or a best response.
+Row's actions have the first labels and Column's the rest.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 
 import numpy as np
 
 from gamedyn.equilibria.nash.budget import Budget, OutOfWork
-from gamedyn.equilibria.nash.result import Findings, Piece, Strategy, normalised
+from gamedyn.equilibria.nash.masks import as_number, flip
+from gamedyn.equilibria.nash.payoffs import least_whole
+from gamedyn.equilibria.nash.result import Findings, Piece, Strategy, normalised, pure_strategy
 from gamedyn.equilibria.nash.tableau import Tableau
-from gamedyn.equilibria.nash.vertices import walk
+from gamedyn.equilibria.nash.vertices import Vertices
+from gamedyn.equilibria.nash.walking import FOUND, VISITED, Walk, pair_up
+from gamedyn.equilibria.nash.warming import Warming
+from gamedyn.games.exact import as_fraction
+
+MAX_PAIRS = 10**7
+
+_pair_up = Warming(pair_up)
 
 
 def best_response_polytope(replies: np.ndarray, budget: Budget) -> Tableau:
@@ -25,6 +36,16 @@ def best_response_polytope(replies: np.ndarray, budget: Budget) -> Tableau:
     return Tableau.of([[*row, 1] for row in (replies + lift).tolist()], budget)
 
 
+def exact_strategy(replies: np.ndarray, support: list[int], tied: list[int]) -> Strategy:
+    """The strategy at a feasible basis, from payoffs in floats. Only the basis's own are made exact."""
+    if len(support) == 1:
+        return pure_strategy(support[0], replies.shape[1])
+    square = np.array([[as_fraction(row[i]) for i in support] for row in replies[tied].tolist()], object)
+    polytope = best_response_polytope(least_whole(square), Budget(np.inf))
+    weights = dict(zip(support, polytope.at(polytope.basic).point(), strict=True))
+    return normalised([weights.get(action, 0) for action in range(replies.shape[1])])
+
+
 def enumerate_equilibria(row: np.ndarray, column: np.ndarray, work: float) -> Findings:
     """The maximal Nash subsets, given each player's whole payoffs. If the work runs out, those among the
     vertices reached, which are the ones with small supports."""
@@ -34,28 +55,36 @@ def enumerate_equilibria(row: np.ndarray, column: np.ndarray, work: float) -> Fi
         return Findings([piece[::-1] for piece in swapped.pieces], swapped.doubt)
     findings = Findings()
     p = best_response_polytope(column.T, Budget(work * 0.5))
-    xs, all_xs = _vertices(p)
+    xs, all_xs = _walked(p, list(range(m + n)), m + n)
     # Columns that are a best response at no vertex are never played, and cost a dimension each.
-    answered = np.bitwise_or.reduce(np.array(list(xs), dtype=object)) >> m
+    answered = as_number(np.bitwise_or.reduce(xs.zeros[: xs.counts[VISITED]])) >> m
     played = [j for j in range(n) if answered >> j & 1 or not all_xs]
+    labels = [m + j for j in played] + list(range(m))
     q = best_response_polytope(row[:, played], Budget(work * 0.5 + max(p.budget.left, 0)))
-    ys, all_ys = _vertices(q)
+    ys, all_ys = _walked(q, labels, m + n)
+    unplayed = np.zeros_like(ys.zeros[:1])
+    for j in set(range(n)) - set(played):
+        flip(unplayed, 0, m + j)
+    for masks in ys.keys, ys.zeros:
+        masks |= unplayed
     p.budget = q.budget = budget = Budget(work * 0.25 + max(q.budget.left, 0))
 
     @cache
-    def x(zeros: int) -> Strategy:
+    def x(vertex: int) -> Strategy:
         budget.spend(20 + 5 * m)
-        return normalised(p.vertex(xs[zeros])[0])
+        return normalised(p.vertex(as_number(xs.keys[vertex]))[0])
 
     @cache
-    def y(zeros: int) -> Strategy:
+    def y(vertex: int) -> Strategy:
         budget.spend(20 + 5 * n)
-        weights = dict(zip(played, q.vertex(ys[zeros])[0], strict=True))
+        key = as_number(ys.keys[vertex])
+        basis = sum((key >> label & 1) << variable for variable, label in enumerate(labels))
+        weights = dict(zip(played, q.vertex(basis)[0], strict=True))
         return normalised([weights.get(j, 0) for j in range(n)])
 
     try:
-        for own, other in _maximal_bicliques(_partners(xs, ys, m, played, n, budget), budget):
-            piece: Piece = ([x(zeros) for zeros in own], [y(zeros) for zeros in other])
+        for own, other in maximal_bicliques(_pairs(xs, ys, m + n, budget), budget):
+            piece: Piece = ([x(vertex) for vertex in own], [y(vertex) for vertex in other])
             budget.spend(30 + (len(own) + len(other)) * (m + n))
             findings.pieces.append(piece)
     except OutOfWork:
@@ -65,53 +94,32 @@ def enumerate_equilibria(row: np.ndarray, column: np.ndarray, work: float) -> Fi
     return findings
 
 
-def _vertices(polytope: Tableau) -> tuple[dict[int, int], bool]:
-    """A basis for the zero set of each vertex but the origin, and whether the walk reached them all."""
-    found: dict[int, int] = {}
-    batches = walk(polytope)
-    try:
-        next(batches)
-        for zeros, bases in batches:
-            found.update(zip(zeros.tolist(), bases.tolist(), strict=True))
-    except OutOfWork:
-        return found or {0: 0}, False
-    return found, True
+def _walked(polytope: Tableau, labels: list[int], count: int) -> tuple[Walk, bool]:
+    """The walk over a polytope, and whether it came to its end."""
+    vertices = Vertices(polytope, labels, count)
+    with suppress(OutOfWork):
+        for _ in vertices.batches():
+            pass
+    return vertices.walk, vertices.walk.counts[VISITED] == vertices.walk.counts[FOUND]
 
 
-def _partners(
-    xs: dict[int, int], ys: dict[int, int], m: int, played: list[int], n: int, budget: Budget
-) -> dict[int, set[int]]:
-    """For each of Row's vertices, those of Column's with which it is an equilibrium."""
-    kind = np.int64 if m + n < 64 else object
-    x_zeros, y_zeros = np.array([x for x in xs if x], kind), np.array([y for y in ys if y], kind)
-    # What x asks of y, in y's bits: that columns which are no best reply be unplayed, and its rows be best.
-    asked = (~x_zeros & (1 << m) - 1) << len(played)
-    for bit, j in enumerate(played):
-        asked |= (~x_zeros >> m + j & 1) << bit
-    partners = defaultdict(set)
-    for x, wanted in zip(x_zeros.tolist(), asked.tolist(), strict=True):
-        if wanted in ys:
-            partners[x].add(wanted)
-    # A vertex with more zeros than its dimension can meet more than the exact complement.
-    cost = 0.002 if kind is np.int64 else 0.1
-    for i in [i for i, x in enumerate(x_zeros.tolist()) if xs[x] != x]:
-        budget.spend(5 + cost * len(y_zeros))
-        partners[int(x_zeros[i])].update(y_zeros[y_zeros & asked[i] == asked[i]].tolist())
-    for y in [y for y, basis in ys.items() if basis != y]:
-        budget.spend(5 + cost * len(x_zeros))
-        for x in x_zeros[asked & y == asked].tolist():
-            partners[x].add(y)
-    return {x: found for x, found in partners.items() if found}
+def _pairs(xs: Walk, ys: Walk, labels: int, budget: Budget) -> list[list[int]]:
+    """The bases of the equilibria."""
+    sizes = [int(walk.counts[VISITED]) for walk in (xs, ys)]
+    ties = sum(int((w.zeros[:n] != w.keys[:n]).sum()) for w, n in zip((xs, ys), sizes, strict=True))
+    plain_time = 5 * sum(sizes) * xs.keys.shape[1] + 0.2 * ties * max(sizes)
+    pairs = np.empty((int(min(sizes[0] * sizes[1], budget.left, MAX_PAIRS)), 2), np.int32)
+    count, work = _pair_up(plain_time, xs, ys, labels, float(budget.left), pairs)
+    budget.spend(work + 0.5 * count)
+    return pairs[:count].tolist()
 
 
-def _maximal_bicliques(
-    partners: dict[int, set[int]], budget: Budget
-) -> Iterator[tuple[list[int], list[int]]]:
+def maximal_bicliques(pairs: list[list[int]], budget: Budget) -> Iterator[tuple[list[int], list[int]]]:
     """The maximal complete bipartite subgraphs. Their right sides are the intersections of neighbourhoods."""
-    backward = defaultdict(list)
-    for x, ys in partners.items():
-        for y in ys:
-            backward[y].append(x)
+    partners, backward = defaultdict(set), defaultdict(list)
+    for x, y in pairs:
+        partners[x].add(y)
+        backward[y].append(x)
     sides = list(dict.fromkeys(map(frozenset, partners.values())))
     seen = set(sides)
     for side in sides:  # grows as it is read

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamedyn.compiling import compiled
+from gamedyn.equilibria.nash.dense_simplex import NEGLIGIBLE, blank_simplex, normalise, optimise, plain_time
 from gamedyn.equilibria.nash.payoffs import ROUNDING
+from gamedyn.equilibria.nash.warming import Warming
 from gamedyn.equilibria.programs import LinearProgram
 
-MIN_PROFILES_WORTH_COMPILED_CODE = 2_000
-PIVOTS_PER_ACTION = 20
-NEGLIGIBLE = 1e-11
+MAX_GAP_UNREFINED = 1e-12
+
+_optimise = Warming(optimise)
 
 
 def minimax(table: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
@@ -21,24 +22,31 @@ def minimax(table: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
 
     The program is to maximise sum(y) subject to (table + 1) @ y <= 1, and its duals give x.
     """
-    if table.size >= MIN_PROFILES_WORTH_COMPILED_CODE and (strategies := _by_dense_simplex(table)):
+    if strategies := _by_dense_simplex(table):
         return strategies
     solution = LinearProgram(-np.ones(table.shape[1]), table + 1, at_most=1, presolve="off").solve()
     return (_strategy(-solution.duals), _strategy(solution.x)) if solution.optimal else None
 
 
 def _strategy(weights: np.ndarray) -> np.ndarray:
-    weights = np.where(weights > NEGLIGIBLE, weights, 0)
-    return weights / weights.sum()
+    weights = np.array(weights)
+    normalise(weights)
+    return weights
 
 
 def _by_dense_simplex(table: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
-    """HiGHS is built for sparse programs, and a payoff table is dense. The answer is checked before use."""
+    """If the pivots have gathered rounding errors, the last basis is solved afresh."""
+
+    def gap() -> float:
+        return (table @ y).max() - (x @ table).min()
+
     m, n = table.shape
-    tableau = np.zeros((m + 1, n + 1))
-    tableau[:m, :n], tableau[m, :n] = table + 1, -1
-    tableau[:m, n] = np.random.default_rng(0).uniform(1, 1 + 1e-9, m)  # breaks ties
-    nonbasic = _steepest_edge(tableau, PIVOTS_PER_ACTION * (m + n))
+    simplex = blank_simplex(m, n)
+    _optimise(plain_time(m, n), np.ascontiguousarray(table, float), simplex)
+    x, y = simplex.strategies[:m], simplex.strategies[m:]
+    if gap() < MAX_GAP_UNREFINED:
+        return x, y
+    nonbasic = simplex.variables[:n]
     rows, columns = nonbasic[nonbasic >= n] - n, np.setdiff1d(np.arange(n), nonbasic)
     square, x, y = table[np.ix_(rows, columns)] + 1, np.zeros(m), np.zeros(n)
     try:
@@ -46,37 +54,7 @@ def _by_dense_simplex(table: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None
     except np.linalg.LinAlgError:
         return None
     x, y = _strategy(x), _strategy(y)
-    return (x, y) if (table @ y).max() - (x @ table).min() < NEGLIGIBLE else None
-
-
-@compiled
-def _steepest_edge(tableau: np.ndarray, max_pivots: int) -> np.ndarray:
-    """Pivot in place until no column's cost, in the last row, is negative. Returns the nonbasic variables."""
-    m, n = tableau.shape[0] - 1, tableau.shape[1] - 1
-    basic, nonbasic = np.arange(n, n + m), np.arange(n)
-    lengths, lead = np.ones(n + 1), np.empty(n + 1)  # the edges' squared lengths, and the pivot's row
-    for _ in range(max_pivots):
-        c, steepest = -1, 0.0
-        for j in range(n):
-            if tableau[m, j] < -1e-12 and tableau[m, j] ** 2 > steepest * lengths[j]:
-                c, steepest = j, tableau[m, j] ** 2 / lengths[j]
-        r, shortest = -1, np.inf
-        for i in range(m):
-            if tableau[i, c] > 1e-9 and tableau[i, n] < shortest * tableau[i, c]:
-                r, shortest = i, tableau[i, n] / tableau[i, c]
-        if c < 0 or r < 0:
-            break
-        pivot, tableau[r, c] = tableau[r, c], 1.0
-        for j in range(n + 1):
-            lead[j], tableau[r, j], lengths[j] = tableau[r, j] / pivot, 0.0, 1.0
-        for i in range(m + 1):
-            row = tableau[i]
-            factor, row[c] = (-1.0 if i == r else row[c]), 0.0
-            for j in range(n + 1):
-                row[j] -= factor * lead[j]
-                lengths[j] += row[j] * row[j]
-        basic[r], nonbasic[c] = nonbasic[c], basic[r]
-    return nonbasic
+    return (x, y) if gap() < NEGLIGIBLE else None
 
 
 class _Margins(NamedTuple):

@@ -1,10 +1,10 @@
 """What the solvers return."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from typing import Any
 
@@ -13,6 +13,8 @@ import numpy as np
 from gamedyn.errors import GamedynError
 
 MAX_CORNERS = 1_100_000
+PROVED = "These are proved to be all the equilibria."
+_NEVER, _ALWAYS = Fraction(0), Fraction(1)
 
 Strategy = tuple[Any, ...]  # probabilities: all Fractions if the strategy is exact, else floats
 Piece = tuple[Sequence[Strategy], ...]  # each player's vertices; every choice of one each is an equilibrium
@@ -29,13 +31,15 @@ class Findings:
 
 @dataclass(frozen=True, eq=False)
 class Component:
-    """A Nash subset: the product of the convex hulls of each player's `vertices`, of shape (count, Nk).
-
-    `exact` holds the same as `Fraction`, or is None if the vertices are only known in floating point.
-    """
+    """A Nash subset: the product of the convex hulls of each player's `vertices`, of shape (count, Nk)."""
 
     vertices: tuple[np.ndarray, ...]
-    exact: tuple[np.ndarray, ...] | None = field(default=None, repr=False)
+    _fractions: Callable[[], Piece] | None = field(default=None, repr=False)
+
+    @cached_property
+    def exact(self) -> tuple[np.ndarray, ...] | None:
+        """The vertices as `Fraction`, or None if they are only known in floating point."""
+        return self._fractions and tuple(frozen(np.array(own, object)) for own in self._fractions())
 
     @property
     def is_point(self) -> bool:
@@ -97,13 +101,13 @@ class NashEquilibria:
 
 
 def pure_strategy(action: int, count: int) -> Strategy:
-    return (Fraction(0),) * action + (Fraction(1),) + (Fraction(0),) * (count - action - 1)
+    return (_NEVER,) * action + (_ALWAYS,) + (_NEVER,) * (count - action - 1)
 
 
 def normalised(weights: Sequence[int]) -> Strategy:
     """Whole weights as exact probabilities."""
     total = sum(weights)
-    return tuple(Fraction(weight, total) for weight in weights)
+    return tuple(Fraction(weight, total) if weight else _NEVER for weight in weights)
 
 
 def whole_weights(strategy: Strategy) -> tuple[int, ...]:
@@ -118,25 +122,28 @@ def is_exact(piece: Piece) -> bool:
 
 def assemble(findings: Findings) -> NashEquilibria:
     """The result that users see, with the smallest supports first."""
-    components = sorted(map(_component, findings.pieces), key=_position)
-    status = findings.doubt or "These are proved to be all the equilibria."
-    return NashEquilibria(tuple(components), not findings.doubt, status)
+    components = sorted(map(_component, findings.pieces), key=position)
+    return NashEquilibria(tuple(components), not findings.doubt, findings.doubt or PROVED)
 
 
 def _component(piece: Piece) -> Component:
-    given = [np.array(strategies, dtype=object) for strategies in piece]
-    rounded = [own.astype(np.float64) for own in given]
-    orders = [np.lexsort(-own.T[::-1]) if len(own) > 1 else [0] for own in rounded]
-
-    def frozen(arrays: list[np.ndarray]) -> tuple[np.ndarray, ...]:
-        ordered = tuple(own[order] for own, order in zip(arrays, orders, strict=True))
-        for own in ordered:
-            own.flags.writeable = False  # every caller shares the cached result
-        return ordered
-
-    return Component(frozen(rounded), frozen(given) if is_exact(piece) else None)
+    rounded = [np.array(strategies, dtype=np.float64) for strategies in piece]
+    orders = list(map(vertex_order, rounded))
+    vertices = tuple(frozen(own[order]) for own, order in zip(rounded, orders, strict=True))
+    exact = [[own[i] for i in order] for own, order in zip(piece, orders, strict=True)]
+    return Component(vertices, partial(tuple, exact) if is_exact(piece) else None)
 
 
-def _position(component: Component) -> tuple[int, list[list[float]]]:
+def vertex_order(vertices: np.ndarray) -> list[int]:
+    return np.lexsort(-vertices.T[::-1]).tolist() if len(vertices) > 1 else [0]
+
+
+def frozen(array: np.ndarray) -> np.ndarray:
+    """The array made read-only, since every caller shares the cached result."""
+    array.setflags(write=False)
+    return array
+
+
+def position(component: Component) -> tuple[int, list[list[float]]]:
     first = [own[0] for own in component.vertices]
     return sum(int(np.count_nonzero(row)) for row in first), [(-row).tolist() for row in first]

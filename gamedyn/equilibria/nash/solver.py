@@ -14,9 +14,10 @@ from gamedyn.equilibria.nash.paths import lemke_howson_ends, logit_ends
 from gamedyn.equilibria.nash.payoffs import check_game, stable_profiles
 from gamedyn.equilibria.nash.reduction import Reduction, reduced
 from gamedyn.equilibria.nash.result import Findings, NashEquilibria, Piece, assemble, pure_strategy
+from gamedyn.equilibria.nash.small_games import small_game_equilibria
 from gamedyn.equilibria.nash.subsets import as_piece, distinct, merged
 from gamedyn.equilibria.nash.supports import search_supports
-from gamedyn.equilibria.nash.zero_sum import opposed_equilibria
+from gamedyn.equilibria.nash.zero_sum import looks_opposed, opposed_equilibria
 from gamedyn.games.game import Game
 from gamedyn.parameters import About, Parameter
 
@@ -24,24 +25,37 @@ WORK = 4e6
 PATHS = 24
 MAX_SUPPORTS = 4000
 MAX_PROBABILITIES_OF_PURE = 200_000
+MAX_PROFILES_NOT_WORTH_REDUCING = 64
 
+_USUAL_EFFORT = 1.0
 EFFORT = Parameter("effort", float, About(above=0, at_most=1000))
 _solved: WeakKeyDictionary[Game, dict[float, NashEquilibria]] = WeakKeyDictionary()
 
 
-def nash_equilibria(game: Game, effort: float = 1) -> NashEquilibria:
+def nash_equilibria(game: Game, effort: float = _USUAL_EFFORT) -> NashEquilibria:
     """The game's Nash equilibria: `.extreme`, `.exact`, `.components`, `.complete` and `.status`.
 
     `effort` multiplies the cap on work, which at 1 amounts to a few seconds. Work is counted, not timed, so
     the same call always gives the same answer. The result is kept for as long as the game is.
     """
     check_game(game)
-    effort = EFFORT.check(effort, "nash_equilibria")
+    if effort is not _USUAL_EFFORT:  # checking takes as long as solving a small game
+        effort = EFFORT.check(effort, "nash_equilibria")
     results = _solved.setdefault(game, {})
     if effort not in results:
-        reduction = reduced(game)
-        results[effort] = assemble(reduction.restored(_solve(reduction, effort)))
+        results[effort] = _equilibria(game, effort)
     return results[effort]
+
+
+def _equilibria(game: Game, effort: float) -> NashEquilibria:
+    tiny = math.prod(game.shape) <= MAX_PROFILES_NOT_WORTH_REDUCING
+    if tiny and (found := small_game_equilibria(game, effort * WORK)):
+        return found
+    reduction = reduced(game)
+    stays_large = len(reduction.shape) == 2 and math.prod(reduction.shape) > MAX_PROFILES_NOT_WORTH_REDUCING
+    if stays_large and not looks_opposed(reduction) and (found := small_game_equilibria(game, effort * WORK)):
+        return found
+    return assemble(reduction.restored(_solve(reduction, effort)))
 
 
 def _solve(reduction: Reduction, effort: float) -> Findings:
