@@ -10,7 +10,7 @@ from cyclopts import Parameter
 
 import gamedyn as gd
 from gamedyn.cli.output import say
-from gamedyn.cli.simulation import Simulation, progress_bar
+from gamedyn.cli.simulation import Repeatable, Simulation, progress_bar
 from gamedyn.errors import GamedynError
 from gamedyn.spelling import parse_value, spell
 from gamedyn.text import without_folders
@@ -37,8 +37,6 @@ MAX_PATHS = 20
 
 # The option that gives each argument of a picture's function, where its name differs.
 OPTIONS = {"sets": "set", "kind": "regret", "players": "player"}
-
-Repeatable = Annotated[tuple[str, ...], Parameter(negative="", consume_multiple=False, show_default=False)]
 
 
 def plot(
@@ -151,7 +149,7 @@ def _approach(
     else:
         table = gd.load_game(game)
         losses = VectorGame.regrets(table, table.player_index(_argument(table, "player", player or ["0"])))
-    counts = {name: parse_value(text) for name, text in counts.items() if text is not None}
+    counts = simulation.parsed(*counts)
     result = approach(losses, target or "orthant", simulation.rule[0], threads=simulation.threads, **counts)
     settings = sorted((counts | {"seed": result.run.seed}).items())
     words = [word for name, value in settings for word in (f"--{name}", spell(value))]

@@ -7,26 +7,31 @@ from shutil import get_terminal_size
 from typing import TYPE_CHECKING
 
 from gamedyn.cli.output import JsonFlag, print_json, print_table, say
+from gamedyn.spelling import canonical
 
 if TYPE_CHECKING:
     from gamedyn.rules.catalogue import Entry
+
+SEARCHED = ("name", "family", "feedback")
 
 
 def rules(name: str | None = None, /, *, json: JsonFlag = False) -> None:
     """List the learning rules, or describe one.
 
     Args:
-        name: The rule to describe.
+        name: The rule to describe, or a word such as bandit to look for in names, families and feedback.
     """
     from gamedyn.rules.catalogue import catalogue, entry
-    from gamedyn.rules.registry import find_rule
+    from gamedyn.rules.registry import find_rule, rule_names
 
-    if name is not None:
-        rule = find_rule(name)
+    word = "" if name in (None, "list") else canonical(str(name))
+    listed = [each for each in catalogue() if any(word in canonical(each[key]) for key in SEARCHED)]
+    if word in rule_names() or not listed:
+        rule = find_rule(str(name))
         return print_json(entry(rule)) if json else _describe(entry(rule), inspect.getdoc(rule) or "")
     if json:
-        return print_json(catalogue())
-    for family, members in groupby(catalogue(), key=lambda each: each["family"]):
+        return print_json(listed)
+    for family, members in groupby(listed, key=lambda each: each["family"]):
         say(f"\n{family}", "bold underline")
         for member in members:
             _list(member)

@@ -1,6 +1,8 @@
 """The options that describe a simulation, for every command that runs one."""
 
+import re
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,7 +14,15 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 import gamedyn as gd
+from gamedyn.errors import GamedynError, brief
 from gamedyn.spelling import parse_value
+from gamedyn.typed import parse_typed
+
+QUIET_SECONDS = 2  # shorter work leaves no lines of progress in a log
+LISTS = {"checkpoints": '"[10, 1000]"', "start": '"[[0.6, 0.4], Heads]", with an entry for each player'}
+
+Count = Annotated[str, Parameter(metavar="N")]
+Repeatable = Annotated[tuple[str, ...], Parameter(negative="", consume_multiple=False, show_default=False)]
 
 
 @Parameter(name="*")
@@ -20,7 +30,8 @@ from gamedyn.spelling import parse_value
 class Simulation:
     """
     Args:
-        rule: A rule such as hedge or "hedge(eta=0.1)". Give one for all players, or one for each.
+        rule: A rule such as hedge or "hedge(eta=0.1)". Give it once for all players, or once for each.
+            By default, hedge.
         rounds: How many rounds to play. 1e6 is accepted.
         replicates: How many independent repetitions to make.
         seed: By default one is drawn, and printed.
@@ -33,10 +44,10 @@ class Simulation:
         threads: By default, every core.
     """
 
-    rule: Annotated[tuple[str, ...], Parameter(negative="", consume_multiple=False)] = ("hedge",)
-    rounds: str = "10000"
-    replicates: str = "1"
-    seed: str | None = None
+    rule: Repeatable = ("hedge",)
+    rounds: Count = "10000"
+    replicates: Count = "1"
+    seed: Annotated[str | None, Parameter(metavar="N")] = None
     checkpoints: str = "50"
     play: Literal["sampled", "expected"] = "sampled"
     order: Literal["simultaneous", "alternating", "fixed", "random"] = "simultaneous"
@@ -46,12 +57,26 @@ class Simulation:
     threads: int | None = None
 
     def simulate(self, game: Any) -> "gd.Run":
-        spelt = {
-            name: getattr(self, name) for name in ("rounds", "replicates", "seed", "checkpoints", "start")
-        }
-        options = vars(self) | {name: parse_value(text) for name, text in spelt.items() if text is not None}
+        for rule in self.rule:
+            if len(names := re.split(r"\s*,\s*|\s+vs\s+", rule)) > 1 and "(" not in rule:
+                raise GamedynError(
+                    f"--rule takes one rule, not {brief(rule)}. Write --rule {' --rule '.join(names)}."
+                )
+        options = vars(self) | self.parsed("rounds", "replicates", "seed", "checkpoints", "start")
         with progress_bar("Playing") as progress:
             return gd.simulate(game, options.pop("rule"), progress=progress, **options)
+
+    def parsed(self, *names: str) -> dict[str, Any]:
+        """The values of those of these options that were given or have a default."""
+        return {name: _value(name, text) for name in names if (text := getattr(self, name)) is not None}
+
+
+def _value(option: str, text: str) -> Any:
+    try:
+        return parse_value(text) if option in LISTS else parse_typed(text)
+    except GamedynError:
+        example = f"a list such as {LISTS[option]}" if option in LISTS else "a number such as 1000 or 1e6"
+        raise GamedynError(f"Cannot read --{option} {brief(text)}. Write {example}.") from None
 
 
 @contextmanager
@@ -62,12 +87,13 @@ def progress_bar(label: str, measured: bool = True) -> Iterator[Callable[[float]
     console = Console(stderr=True)
     columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
     bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    quiet_until = time.monotonic() + QUIET_SECONDS
     task, tenths_logged = bar.add_task(label, total=1.0 if measured else None), 0
 
     def advance(share: float) -> None:
         nonlocal tenths_logged
         bar.update(task, completed=share)
-        if not console.is_terminal and int(10 * share) > tenths_logged:
+        if not console.is_terminal and int(10 * share) > tenths_logged and time.monotonic() > quiet_until:
             tenths_logged = int(10 * share)
             console.print(f"{label}: {share:.0%}", highlight=False)
 
@@ -81,4 +107,4 @@ def progress_bar(label: str, measured: bool = True) -> Iterator[Callable[[float]
 
 @cache
 def _announce_compiling() -> None:
-    print("Compiling for this machine. Later starts skip this.", file=sys.stderr)
+    print("Compiling for this machine. Each rule and solver needs this only once.", file=sys.stderr)

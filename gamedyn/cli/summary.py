@@ -23,19 +23,27 @@ ROUNDING = 1e-15  # of a payoff range
 CLOSED = 5e-5  # a bracket this narrow prints as one number
 
 
-def print_summary(play: Play) -> None:
+def print_summary(play: Play, distances: bool = True) -> None:
     """Distances or gaps at a few checkpoints, the players' regrets, and the best deviations."""
-    (_print_distances if play.sets else _print_gaps)(play)
+    (_print_distances if distances and play.sets else _print_gaps)(play)
     print_regrets(play)
     if not play.sets:
         _print_shares(play)
     if "correlated" in play.gap_sets:
-        say(f"\nAt round {play.rounds:,}{', in the first replicate' * (play.replicates > 1)}:", "bold")
+        say(f"\n{_first_replicate(play)}:", "bold")
         reasons = str(play.explain("correlated")).split("\n")
         shown = reasons if len(reasons) <= MAX_PLAYER_ROWS else reasons[:MAX_DEVIATIONS]
         say("\n".join(shown))
         if len(shown) < len(reasons):
             say(f"{len(reasons) - len(shown):,} other players gain no more than that.", "dim")
+
+
+def _first_replicate(play: Play) -> str:
+    if play.replicates == 1:
+        return f"At round {play.rounds:,}"
+    if groups := getattr(play, "groups", None):
+        return f"Over all the rounds of group {groups[0]}"
+    return f"At round {play.rounds:,}, in the first replicate"
 
 
 def _print_gaps(play: Play) -> None:
@@ -91,9 +99,9 @@ def _number(x: float) -> str:
     return f"{x:,.0f}" if 1e4 <= abs(x) < 1e12 else f"{x + 0.0:.4g}"
 
 
-def summary_data(play: Play) -> dict[str, Any]:
+def summary_data(play: Play, distances: bool = True) -> dict[str, Any]:
     """The median and band over replicates of every measure, at every checkpoint."""
-    distances = {name: play.distance(name) for name in play.sets}
+    found = {name: play.distance(name) for name in play.sets if distances}
     return {
         "game": play.game.title,
         "players": play.game.players,
@@ -102,7 +110,7 @@ def summary_data(play: Play) -> dict[str, Any]:
         "replicates": play.replicates,
         "times": play.times,
         "distances": {
-            name: {"lower": _named(x.lower), "upper": _named(x.upper)} for name, x in distances.items()
+            name: {"lower": _named(x.lower), "upper": _named(x.upper)} for name, x in found.items()
         },
         "gaps": {name: _named(play.gap(name)) for name in play.gap_sets},
         "regrets": {kind: _named(play.regret(kind)) for kind in play.regret_kinds},

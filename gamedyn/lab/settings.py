@@ -16,6 +16,7 @@ from gamedyn.plots.data.tables import Layout
 from gamedyn.rules.rule import Rule
 from gamedyn.runs.setup import PlayKind
 from gamedyn.spelling import parse_value
+from gamedyn.typed import parse_typed
 
 DEFAULT_RULE, RIVAL_RULE = "regret-matching", "internal-regret"
 SPEEDS = (0, 1, 3, 10, 30, 100, 300, 10**3, 10**4, 10**5, 10**6, 10**7)  # rounds a second; 0 accelerates
@@ -67,11 +68,10 @@ class Settings:
         return self.game, self.game.title, self.line_ups, self.you, self.seed, self.rounds, self.play
 
     def with_options(self, texts: Mapping[str, str]) -> "Settings":
-        values = {}
-        for name, text in texts.items():
-            plain = limits.checked_spelling(text).strip()
-            grouped = re.fullmatch(r"\d{1,3}(,\d{3})+", plain)
-            values[name] = OPTIONS[name].check(parse_value(plain.replace(",", "") if grouped else plain))
+        values = {
+            name: OPTIONS[name].check(parse_typed(limits.checked_spelling(text)))
+            for name, text in texts.items()
+        }
         return replace(self, **{"play": "sampled"} | values if values.get("you") else values)
 
     def with_player(self, line_up: int, seat: int, player: Player) -> "Settings":

@@ -16,6 +16,7 @@ from gamedyn.plots.data.series import Curve, LogRange
 from gamedyn.plots.data.ticks import power_text
 
 MAX_TICKS = 8
+FEW_TICKS = 30  # an axis that spans a smaller ratio has ticks between the powers of ten
 
 
 def band(ax: Axes, times: ArrayLike, values: Any, label: str | None = None, **line: Any) -> Line2D:
@@ -64,16 +65,19 @@ def log_axis(ax: Axes, which: Literal["x", "y", "xy"] = "y", zero: str = "0") ->
 
 
 def scale_axis(ax: Axes, name: str, span: LogRange, zero: str = "0") -> None:
-    first, last = round(math.log10(span.least)), math.log10(span.most)
+    most = max(span.largest, 2 * span.least)
+    first, last = round(math.log10(span.least)), math.log10(most)
     step, margin = math.ceil((last - first + 1) / MAX_TICKS), 10 ** (0.04 * (last - first))
     ticks = [10.0**power for power in range(first, math.floor(last + 1e-9) + 1) if power % step == 0]
+    if most < FEW_TICKS * span.least:
+        ticks = [k * span.least for k in (1, 2, 3, 5, 10, 20) if k * span.least <= most * margin]
     set_scale, axis = (ax.set_xscale, ax.xaxis) if name == "x" else (ax.set_yscale, ax.yaxis)
     if span.zero:
         set_scale("symlog", linthresh=span.least, linscale=0.1 * (last - first) + 0.1)
-        ticks, limits = [0.0, *ticks], (-0.25 * span.least, span.most * margin)
+        ticks, limits = [0.0, *ticks], (-0.25 * span.least, most * margin)
     else:
         set_scale("log")
-        limits = span.least, span.most * margin
+        limits = span.least, most * margin
     axis.set_ticks(ticks)
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(lambda value, _: power_text(value) if value else zero))

@@ -101,7 +101,7 @@ def _draw_regrets(
             bound(ax, play.times, line, None, color=player_colour(player))
         bound(ax, [], [], "Bound on the mean")
     scale_axis(ax, "y", span, AT_MOST_ZERO)
-    ax.set(title=f"{kind.capitalize()} regret", ylabel="Payoff per round")
+    ax.set(title=f"{kind.capitalize()} regret", ylabel="Regret per round")
 
 
 def _draw_over_time(ax: Axes, times: np.ndarray, curves: list[Curve]) -> None:

@@ -1,15 +1,12 @@
 """Writing a figure to a file that says how it was made."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gamedyn import __version__
-from gamedyn.errors import GamedynError
+from gamedyn.errors import GamedynError, brief
 from gamedyn.files import PathLike, atomic_write, check_destination
 from gamedyn.text import printable
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 FORMATS = ("png", "svg", "pdf")
 
@@ -30,11 +27,17 @@ def save(figure: Any, path: PathLike, recipe: str | None = None, *, dpi: float =
     The file's description holds `recipe`: by default, how to make again the play that was drawn.
     """
     from matplotlib import rc_context
+    from matplotlib.artist import Artist
 
     from gamedyn.plots.canvas import render
 
+    if not isinstance(figure, Artist):
+        raise GamedynError(
+            f"Cannot save {brief(figure)} as a picture. Give a figure or axes and then a path, as in "
+            "gd.plots.save(gd.plots.distances(run), 'distances.png')."
+        )
     format = check_path(path)
-    whole: Figure = figure.figure.figure  # from axes, a subfigure or the figure itself
+    whole: Any = figure.figure.figure  # from axes, a subfigure or the figure itself
     recipe = printable(getattr(whole, "recipe", "") if recipe is None else recipe)
     maker = f"gamedyn {__version__}"
     metadata: dict[str, dict[str, Any]] = {

@@ -54,6 +54,8 @@ def paths(subject: Any, *, of: Of = "marginals", replicates: int = 1, equilibria
     rows = 1 + (len(spaces) > 3)
     columns = -(-len(spaces) // rows)
     title = plain(title_of(subject), 42 * columns)
+    if (shown := len({k for space in spaces for k in space.weights})) < len(game.shape):
+        title += f" ({shown} of {len(game.shape):,} players)"
     picture, axes = figure(columns, rows, title=title, size=SIZE, squeeze=False)
     for ax, space in zip(axes.flat, spaces, strict=False):
         _draw(ax, subject, space, drawn, equilibria)

@@ -2,6 +2,7 @@ import json
 import shlex
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import gamedyn as gd
@@ -42,7 +43,10 @@ def test_a_gambit_file_of_three_players(command, corpus):
         ("shapley --rule hedge --rule hedge --rule hedge", "3 rules"),
         ("shapley --rounds 0", "rounds must be"),
         ("shapley --rounds many", "rounds must be"),
-        ("shapley --rounds 1,000", "Write a value such as 1e6"),
+        ("shapley --rounds 1,00", "--rounds '1,00'. Write a number"),
+        ("shapley --checkpoints 10,100", "--checkpoints '10,100'. Write a list"),
+        ("shapley --start 0.6,0.3,0.1", "an entry for each player"),
+        ("shapley --rule hedge,exp3", "--rule hedge --rule exp3"),
         ("shapley --replicates 1e9", "GB of memory"),
         ("shapley --rouds 5", "--rounds"),
         ("shapley --rounds 1e12 --plot missing/x.png", "does not exist"),
@@ -66,6 +70,28 @@ def test_rules_lists_every_rule_and_describes_one(command):
     assert sorted(rule["name"] for rule in listed) == gd.rule_names()
     assert "Section 3.4" in command("rules").out
     assert "step size" in command("rules", "hedge").out
+
+
+def test_rules_looks_for_a_word(command):
+    found = {rule["name"] for rule in json.loads(command("rules", "Bandit", "--json").out)}
+    assert {"exp3", "ucb"} <= found and "hedge" not in found
+    assert command("rules", "list").out == command("rules").out
+    assert "Did you mean 'hedge'" in command("rules", "hegde").err
+
+
+def test_a_run_saved_as_csv_is_its_table(command, tmp_path):
+    outcome = command("run", "chicken", "--rounds", "1,000", "--seed", 0, "--save", tmp_path / "run.csv")
+    expected = gd.simulate("chicken", "hedge", 1000, seed=0).to_frame()
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "run.csv"), expected, check_dtype=False)
+    assert "Wrote" in outcome.out
+
+
+def test_a_large_table_gets_gaps_unless_distances_are_asked_for(command, tmp_path):
+    large = "run", "random(actions=[72, 2])", "--rounds", 20, "--seed", 0, "--checkpoints", 1
+    outcome = command(*large, "--plot", tmp_path / "gaps.png")
+    assert "Correlated gap" in outcome.out and "--distances" in outcome.out and "L1" not in outcome.out
+    assert "L1 distance" in command(*large, "--distances").out
+    assert json.loads(command("run", "chicken", "--no-distances", "--json").out)["distances"] == {}
 
 
 def test_a_picture_may_not_overwrite_the_saved_run(command, tmp_path):

@@ -225,3 +225,13 @@ def test_the_command_in_a_files_metadata_makes_the_same_file(words, run, command
 def test_the_command_ignores_no_option(words, message, command, tmp_path):
     outcome = command("plot", *words.split(), "--out", tmp_path / "a.png")
     assert outcome.status == 2 and message in outcome.err
+
+
+def test_axes_end_near_the_data_of_a_short_log():
+    ax = gd.plots.distances(gd.analyze("rock-paper-scissors", [[0, 1], [2, 1], [2, 0]]))
+    assert ax.get_xticks().tolist() == [1, 2, 3] and ax.get_xlim()[1] < 3.5 and ax.get_ylim()[1] < 2.5
+
+
+def test_saving_what_is_not_a_figure_says_how(tmp_path):
+    with pytest.raises(gd.GamedynError, match="Give a figure or axes"):
+        gd.plots.save(gd.simulate("chicken", "hedge", 10), tmp_path / "run.png")

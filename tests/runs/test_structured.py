@@ -214,4 +214,4 @@ def test_a_saved_game_adds_its_tables_in_the_same_order(tmp_path):
     game.save(tmp_path / "g.toml")
     run, again = (gd.simulate(each, "hedge", 30, seed=1) for each in (game, tmp_path / "g.toml"))
     np.testing.assert_array_equal(run.strategies, again.strategies)
-    assert [ax.get_ylabel() for ax in run.plot().axes] == ["Payoff per round", "Gap", "Payoff per round"]
+    assert [ax.get_ylabel() for ax in run.plot().axes] == ["Payoff per round", "Gap", "Regret per round"]

@@ -86,11 +86,15 @@ def regret_bounds(play: "Play", kind: str = "external") -> dict[int, np.ndarray]
 
 @dataclass(frozen=True)
 class LogRange:
-    """A logarithmic axis from `least` to `most`, with a place for 0 beneath if `zero`."""
+    """A logarithmic axis from `least` to `most`, with a place for 0 beneath if `zero`.
+
+    It spans at least a power of ten, even if the `largest` value does not.
+    """
 
     least: float
     most: float
     zero: bool
+    largest: float
 
     @classmethod
     def of(cls, curves: Iterable[Curve], others: Iterable[np.ndarray] = ()) -> "LogRange":
@@ -102,9 +106,9 @@ class LogRange:
     def around(cls, values: np.ndarray) -> "LogRange":
         positive = values[(values > 0) & np.isfinite(values)]
         if not positive.size:
-            return cls(0.1, 1.0, zero=True)
-        least = 10.0 ** math.floor(math.log10(positive.min()))
-        return cls(least, max(float(positive.max()), 10 * least), zero=bool((values <= 0).any()))
+            return cls(0.1, 1.0, zero=True, largest=1.0)
+        least, largest = 10.0 ** math.floor(math.log10(positive.min())), float(positive.max())
+        return cls(least, max(largest, 10 * least), bool((values <= 0).any()), largest)
 
 
 def sample_caption(play: "Play") -> str:
@@ -112,6 +116,5 @@ def sample_caption(play: "Play") -> str:
     if play.replicates == 1:
         return f"{play.rounds:,} rounds"
     low, high = (round(100 * share) for share in BAND)
-    return (
-        f"{play.rounds:,} rounds; median and {low}\N{EN DASH}{high}% band of {play.replicates:,} replicates"
-    )
+    sample = f"{play.replicates:,} {'groups' if hasattr(play, 'groups') else 'replicates'}"
+    return f"{play.rounds:,} rounds; median and {low}\N{EN DASH}{high}% band of {sample}"

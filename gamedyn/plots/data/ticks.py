@@ -1,13 +1,12 @@
 """The labels of a logarithmic axis."""
 
-import math
-
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def power_text(value: float) -> str:
-    """A power of ten without mathtext, whose parser takes longer to start than a figure takes to draw."""
-    power = round(math.log10(abs(value)))
-    if -2 <= power <= 2 or not math.isclose(value, 10.0**power):
+    """A power of ten, or a multiple of one, without mathtext, whose parser is slow to start."""
+    digits, power = f"{value:e}".split("e")
+    if -2 <= int(power) <= 2:
         return f"{value:g}"
-    return "10" + str(power).translate(SUPERSCRIPTS)
+    factor = "" if float(digits) == 1 else f"{float(digits):g}\N{MULTIPLICATION SIGN}"
+    return f"{factor}10{str(int(power)).translate(SUPERSCRIPTS)}"
