@@ -37,6 +37,7 @@ __all__ = [
     "dot",
     "entry",
     "exp",
+    "exp2",
     "fill",
     "fma",
     "given",
@@ -46,6 +47,7 @@ __all__ = [
     "play",
     "positive_shares",
     "random",
+    "rescale",
     "smallest",
     "softmax",
     "take",
@@ -55,7 +57,8 @@ __all__ = [
 
 LN_2 = math.log(2)
 LOG2_E = 1 / LN_2
-EXP_FLOOR = -600.0  # low enough to count as 0, high enough that products stay clear of slow subnormals
+EXPONENT_BIAS = 1023
+EXP2_FLOOR = -865.0  # low enough to count as 0, high enough that products stay clear of slow subnormals
 ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest whole number in the low bits
 SQRT_HALF_BITS = as_bits(math.sqrt(0.5))
 ROUNDER_BITS = as_bits(ROUNDER)
@@ -63,7 +66,8 @@ ROUNDER_BITS = as_bits(ROUNDER)
 # (2**r - 1) / r on [-1/2, 1/2]: the Taylor series, economised to the fewest terms that reach full precision.
 _TAYLOR = Polynomial([LN_2 ** (k + 1) / math.factorial(k + 1) for k in range(16)])
 _ECONOMISED = _TAYLOR.convert(kind=Chebyshev, domain=[-0.5, 0.5]).cutdeg(9).convert(kind=Polynomial)
-EXP2_TERMS = (*_ECONOMISED.coef[::-1].tolist(), 1.0)
+EXP2_EVEN_TERMS = (*_ECONOMISED.coef[::-2].tolist(), 1.0)
+EXP2_ODD_TERMS = tuple(_ECONOMISED.coef[-2::-2].tolist())
 ATANH_TERMS = tuple(2 / k for k in range(21, 0, -2))
 
 
@@ -74,19 +78,26 @@ def polynomial(terms: tuple[float, ...], x: Lanes) -> Lanes:
     return value
 
 
+def exp2(x: Lanes) -> Lanes:
+    """2 to the x, for x up to 1023. Below -865 it stays at its value there."""
+    x = max(x, EXP2_FLOOR)
+    rounded = x + (ROUNDER + EXPONENT_BIAS)
+    r = x - (rounded - (ROUNDER + EXPONENT_BIAS))
+    # Two short chains of operations, which the processor works through side by side.
+    even, odd = polynomial(EXP2_EVEN_TERMS, r * r), polynomial(EXP2_ODD_TERMS, r * r)
+    return fma(odd, r, even) * from_bits(as_bits(rounded) << 52)
+
+
 def exp(x: Lanes) -> Lanes:
-    """e to the x, for x up to 709. Below -600 it stays at its value there."""
-    x = max(x, EXP_FLOOR)
-    rounded = fma(x, LOG2_E, ROUNDER)
-    remainder = fma(x, LOG2_E, ROUNDER - rounded)
-    return from_bits(as_bits(polynomial(EXP2_TERMS, remainder)) + (as_bits(rounded) << 52))
+    """e to the x, for x up to 709. Below about -600 it stays at its value there."""
+    return exp2(x * LOG2_E)
 
 
 def log(x: Lanes) -> Lanes:
     """The natural logarithm of a positive number. It is about -709 at 0."""
     biased_exponent = (as_bits(x) + (ONE_BITS - SQRT_HALF_BITS)) >> 52
     mantissa = from_bits(as_bits(x) + ONE_BITS - (biased_exponent << 52))
-    exponent = from_bits(biased_exponent + ROUNDER_BITS) - (ROUNDER + 1023)
+    exponent = from_bits(biased_exponent + ROUNDER_BITS) - (ROUNDER + EXPONENT_BIAS)
     ratio = (mantissa - 1) / (mantissa + 1)
     return fma(exponent, LN_2, ratio * polynomial(ATANH_TERMS, ratio * ratio))
 
@@ -176,20 +187,24 @@ def normalise(p: Vector) -> None:
 
 def positive_shares(x: Vector, p: Vector) -> None:
     """Make p proportional to the positive part of x: uniform if nothing in x is positive."""
-    mass = 0.0
-    for i in range(len(p)):
+    mass = max(x[0], 0.0)
+    for i in range(1, len(p)):
         mass += max(x[i], 0.0)
     scale, base = where(mass == 0, 0.0, 1 / mass), where(mass == 0, 1 / len(p), 0.0)
     for i in range(len(p)):
         p[i] = fma(max(x[i], 0.0), scale, base)
 
 
-def softmax(p: Vector) -> None:
-    """Turn logarithms of weights into probabilities."""
-    top, mass = largest(p), 0.0
-    for i in range(len(p)):
-        p[i] = exp(p[i] - top)
-        mass += p[i]
-    scale = 1 / mass
+def rescale(p: Vector) -> None:
+    """Turn weights that are not all 0 into probabilities."""
+    scale = 1 / total(p)
     for i in range(len(p)):
         p[i] *= scale
+
+
+def softmax(p: Vector) -> None:
+    """Turn logarithms of weights into probabilities."""
+    top = largest(p)
+    for i in range(len(p)):
+        p[i] = exp(p[i] - top)
+    rescale(p)

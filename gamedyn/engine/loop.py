@@ -4,20 +4,26 @@ Blocks of replicates are shared out among threads.
 """
 
 import threading
+import time
 from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gamedyn.engine.lanes import copy
 from gamedyn.engine.machine import Machine
-from gamedyn.engine.memory import Counter, State, Step, declared, step
+from gamedyn.engine.memory import Counter, State, Step, all_steps, fields_of, step
 from gamedyn.engine.primitives import Frame, call
+
+if TYPE_CHECKING:
+    from gamedyn.engine.fusing import Fusion
 
 TAPE_FLOATS = 1 << 18
 POLL_SECONDS = 0.05
+STRETCH = 64  # rounds
+GROUP, MAX_FUSED_STEPS = 12, 96
 
 # Takes positions among the replicates and the checkpoints, and each recorded state's values at them.
 Sink = Callable[[slice, slice, Mapping[Hashable, np.ndarray]], None]
@@ -55,14 +61,32 @@ def call_each(steps: Any) -> None:
         call(steps[k])
 
 
+def take_steps(me: Frame) -> None:
+    call_each(me.steps)
+
+
+def in_groups(steps: list[Step]) -> list[Step]:
+    """The same steps in lists short enough for fusing to unroll."""
+    if not GROUP < len(steps) <= MAX_FUSED_STEPS:
+        return steps
+    return [step(take_steps, steps=steps[k : k + GROUP]) for k in range(0, len(steps), GROUP)]
+
+
+def play_stretch(me: Frame) -> None:
+    """Fused, this keeps the state in registers, so other threads see and halt it only between stretches."""
+    last = min(me.round + STRETCH, me.until)
+    while me.round < last and not me.halted:
+        me.round += 1
+        call_each(me.steps)
+
+
 def play_rounds(me: Frame) -> None:
     while me.checkpoint < me.last_checkpoint:
         me.until = me.times[me.checkpoint]
         while me.round < me.until:
             if me.halted:
                 return
-            me.round += 1
-            call_each(me.steps)
+            call(me.stretch)
         call_each(me.recorders)
         me.checkpoint += 1
 
@@ -98,20 +122,21 @@ class Loop:
             )
             for key, state in recorded.items()
         ]
+        timing = {"round": clock.round, "until": clock.until, "halted": self.halted}
+        self.stretch = step(play_stretch, steps=in_groups(steps), **timing)
         self.root = step(
             play_rounds,
-            steps=steps,
+            stretch=self.stretch,
             recorders=recorders,
             times=times,
-            round=clock.round,
-            until=clock.until,
             checkpoint=self.checkpoint,
             last_checkpoint=self.last_checkpoint,
-            halted=self.halted,
+            **timing,
         )
-        self.lasting = [state for state in declared(steps, State) if not state.scratch]
+        steps = all_steps(steps)
+        self.lasting = [state for state in fields_of(steps, State) if not state.scratch]
         # Which of the clock's counters a step reads depends on the width, and only the round outlives it.
-        own = [counter for counter in declared(steps, Counter) if counter not in vars(clock).values()]
+        own = [counter for counter in fields_of(steps, Counter) if counter not in vars(clock).values()]
         self.lasting_counters = [clock.round, *own]
 
     def empty_snapshot(self, replicates: int) -> Snapshot:
@@ -119,7 +144,7 @@ class Loop:
         return Snapshot(floats, np.empty((replicates, len(self.lasting_counters)), np.int64))
 
     def run(self, job: Job, threads: int = 1, progress: Progress | None = None) -> None:
-        """Play a job. An error in a thread, or Ctrl-C, stops every thread within a round."""
+        """Play a job. An error in a thread, or Ctrl-C, stops every thread within a stretch."""
         starts = range(0, len(job.replicates), self.width)
         workers = [_Worker(self, job) for _ in range(min(threads, len(starts)))]
         queue, lock = iter(starts), threading.Lock()
@@ -128,6 +153,16 @@ class Loop:
             with lock:
                 return next(queue, None)
 
+        fusion, began = self._fusion(workers[0].machine), time.monotonic()
+
+        def fuse_if_worthwhile(share_done: float) -> None:
+            if fusion:
+                seconds = (time.monotonic() - began) * len(workers)
+                fusion.consider(seconds / share_done if share_done else 0)
+                for worker in workers if fusion.address else ():
+                    worker.machine.replace_kernel(self.stretch, fusion.address)
+
+        fuse_if_worthwhile(0)
         with ThreadPoolExecutor(len(workers)) as pool:
             try:
                 pending = {pool.submit(worker.play_blocks, next_block) for worker in workers}
@@ -135,11 +170,23 @@ class Loop:
                     finished, pending = wait(pending, POLL_SECONDS, FIRST_EXCEPTION)
                     for future in finished:
                         future.result()
+                    share_done = min(1.0, sum(worker.blocks_played() for worker in workers) / len(starts))
                     if progress:
-                        progress(min(1.0, sum(worker.blocks_played() for worker in workers) / len(starts)))
+                        progress(share_done)
+                    if pending:
+                        fuse_if_worthwhile(share_done)
             finally:
                 for worker in workers:
                     worker.halt()
+        if fusion:
+            fusion.seconds_played += sum(worker.seconds for worker in workers)
+
+    def _fusion(self, machine: Machine) -> "Fusion | None":
+        if not (code := machine.code(self.stretch)) or len(code.frames) > MAX_FUSED_STEPS:
+            return None
+        from gamedyn.engine.fusing import fusion_of
+
+        return fusion_of(code)
 
 
 class _Worker:
@@ -147,9 +194,9 @@ class _Worker:
         self.loop, self.job = loop, job
         self.machine = machine = Machine(loop.root, loop.width)
         machine.halt = self.halt
-        self.halted, self.finished_blocks = False, 0
+        self.halted, self.finished_blocks, self.seconds = False, 0, 0.0
         self.round = machine.counter(loop.clock.round)
-        self.tapes = {key: np.moveaxis(machine.view(tape), -1, 0) for key, tape in loop.tapes.items()}
+        self.tapes = {key: machine.by_lane(tape) for key, tape in loop.tapes.items()}
         self.rows = machine.rows(loop.lasting)
         self.counters = [machine.counters[counter] for counter in loop.lasting_counters]
 
@@ -158,7 +205,8 @@ class _Worker:
         self.machine.counter(self.loop.halted)[0] = 1
 
     def blocks_played(self) -> float:
-        return self.finished_blocks + float(self.round[0] / self.loop.times[-1])
+        first = self.job.resume.counts[0, 0] if self.job.resume else 0
+        return self.finished_blocks + float(max(0, self.round[0] - first) / (self.loop.times[-1] - first))
 
     def play_blocks(self, next_block: Callable[[], int | None]) -> None:
         width, replicates = self.loop.width, self.job.replicates
@@ -185,7 +233,9 @@ class _Worker:
             count = min(loop.capacity, len(loop.times) - first)
             machine.counter(loop.last_checkpoint)[0] = first + count
             if not self.halted:
+                began = time.thread_time()
                 machine.run()
+                self.seconds += time.thread_time() - began
             if self.halted:
                 return
             values = {key: tape[:used, :count] for key, tape in self.tapes.items()}

@@ -2,33 +2,56 @@
 
 import copy
 import ctypes
+import math
 import numbers
 import struct
 from collections.abc import Callable
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
+from itertools import accumulate, islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gamedyn.compiling import switched_off
-from gamedyn.engine.memory import Counter, State, Step, declared, is_step_list
+from gamedyn.engine.memory import Counter, State, Step, all_steps, fields_of, floats_needed, is_step_list
 from gamedyn.reachable import fingerprint
 
 CACHE_LINE = 8  # floats
-KERNEL_SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
+KERNEL_SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int, *[ctypes.c_void_p] * 4)
+KINDS = {
+    Counter: "counter",
+    Step: "step",
+    bool: "bool",
+    np.bool_: "bool",
+    numbers.Integral: "int",
+    numbers.Real: "float",
+}
+
+
+class Code(NamedTuple):
+    """The frames of a step and of all below it. Equal ones can share machine code."""
+
+    words: tuple[int, ...]
+    frames: tuple[int, ...]  # where each frame starts, the step's own being the last
+    floats: int  # of state, over all lanes
 
 
 def field_kind(value: Any) -> tuple[str, int] | None:
     """How a field is passed to compiled code, and its number of axes. None if only Python can hold it."""
     if isinstance(value, State):
         return "state", len(value.shape)
+    if kind := _single_kind(value.__class__):
+        return kind, 0
     if isinstance(value, np.ndarray) and value.dtype.kind in "biuf" and value.ndim:
         return "floats" if value.dtype.kind == "f" else "ints", value.ndim
-    kinds = {Counter: "counter", Step: "step", bool: "bool", np.bool_: "bool", numbers.Integral: "int"}
-    for holder, kind in (*kinds.items(), (numbers.Real, "float")):
-        if isinstance(value, holder):
-            return kind, 0
-    return ("steps", 1) if is_step_list(value) else None
+    if type(value) is tuple and all(type(item) is float for item in value):
+        return "tuple", 0
+    return ("steps", 0) if is_step_list(value) else None
+
+
+@lru_cache(maxsize=256)
+def _single_kind(holder: type) -> str:
+    return next((kind for base, kind in KINDS.items() if issubclass(holder, base)), "")
 
 
 def compile_step(step: Step, width: int) -> int:
@@ -55,33 +78,62 @@ class Machine:
 
     def __init__(self, root: Step, width: int) -> None:
         self.root, self.width = root, width
-        self.states: list[State] = sorted(declared([root], State), key=lambda state: state.scratch)
-        ends = np.cumsum([0] + [state.size for state in self.states]).tolist()
+        # Tapes come last, so that the other states' places do not depend on what is recorded.
+        steps = all_steps([*islice(root.children(), 1), root])
+        self.states: list[State] = sorted(fields_of(steps, State), key=lambda state: state.scratch)
+        ends = list(accumulate((state.size for state in self.states), initial=0))
         self._rows = dict(zip(self.states, ends, strict=False))
-        self.floats = _aligned(ends[-1] * width, np.float64).reshape(-1, width)
+        self.counters = {counter: position for position, counter in enumerate(fields_of(steps, Counter))}
+        arrays = sum(isinstance(value, np.ndarray) for each in steps for value in each.fields.values())
+        # The memory holds the counters, then the address of each constant array, then the states.
+        self._first_float = math.ceil((len(self.counters) + arrays) / CACHE_LINE) * CACHE_LINE
+        self._memory = _aligned(self._first_float + ends[-1] * width)
+        self.counts = self._memory[: len(self.counters)]
+        self.floats = self._memory[self._first_float :].view(np.float64).reshape(-1, width)
         common = [state for state in self.states if not state.scratch]
-        first_values = [np.broadcast_to(0.0 if callable(x.fill) else x.fill, x.shape).ravel() for x in common]
-        self._first_values = np.concatenate([np.zeros(0), *first_values])[:, None]
-        self._own_fills = [(x.fill, np.moveaxis(self.view(x), -1, 0)) for x in common if callable(x.fill)]
-        self.counters = {counter: position for position, counter in enumerate(declared([root], Counter))}
-        self.counts = _aligned(len(self.counters), np.int64)
+        self._first_values = np.zeros((ends[len(common)], 1))
+        self._own_fills = []
+        for state in common:
+            if callable(state.fill):
+                self._own_fills.append((state.fill, self.by_lane(state)))
+            else:
+                self._first_values[self._rows[state] :][: state.size].reshape(state.shape)[...] = state.fill
         self.halt: Callable[[], None] = lambda: None
         self._failure: BaseException | None = None
-        self._frames: dict[Step, int] = {}
+        self._words: list[int] = []
+        self._frames: dict[Step, range] = {}
         self._python_frames: dict[Step, PythonFrame] = {}
-        self._alive: list[Any] = []
+        self._arrays: list[np.ndarray] = []
+        self._callbacks: list[Any] = []
         if root.mode == "python" or switched_off():
             self._run: Callable[[], None] = self._python_frame(root)
         else:
             from gamedyn.engine.frames import entry_point
 
-            enter, frame = entry_point(), self._frame(root)
-            self._run = lambda: enter(frame)
+            start = self._frame(root)
+            self._program = np.array(self._words, np.int64)
+            self._run = partial(entry_point(), self._memory.ctypes.data, self._program[start:].ctypes.data)
+
+    def code(self, step: Step) -> Code | None:
+        """What runs when the step is called, unless some of it runs in Python."""
+        if self._python_frames:
+            return None
+        end = self._frames[step].stop
+        frames = tuple(frame.start for frame in self._frames.values() if frame.start < end)
+        return Code(tuple(self._words[:end]), frames, self.width * floats_needed([step]))
+
+    def replace_kernel(self, step: Step, address: int) -> None:
+        """Run other machine code for the step from its next call on. Any thread may do so, at any time."""
+        self._program[self._frames[step].start] = address
 
     def view(self, state: State) -> np.ndarray:
         """The state's values, with the lanes on the last axis."""
         first = self._rows[state.root] + state.offset
         return self.floats[first : first + state.size].reshape(*state.shape, self.width)
+
+    def by_lane(self, state: State) -> np.ndarray:
+        """The same with the lanes on the first axis."""
+        return self.view(state).transpose(-1, *range(len(state.shape)))
 
     def rows(self, states: list[State]) -> np.ndarray:
         """The rows of `floats` that hold these whole states."""
@@ -109,40 +161,47 @@ class Machine:
             raise self._failure
 
     def _frame(self, step: Step) -> int:
+        """Write the frames below a step and then its own, and return where that starts."""
         if step not in self._frames:
             if step.mode == "python":
-                words = [self._callback(self._python_frame(step))]
+                start = len(self._words)
+                self._words.append(self._callback(self._python_frame(step)))
             else:
-                words = [compile_step(step, self.width)]
-                for value in step.fields.values():
-                    words += self._words(value)
-            self._frames[step] = self._keep(np.array(words, np.int64))
-        return self._frames[step]
+                links = {name: self._link(value) for name, value in step.fields.items()}
+                start = len(self._words)
+                self._words.append(compile_step(step, self.width))
+                for name, value in step.fields.items():
+                    link = links[name]
+                    self._words += self._field(value) if link is None else [link - len(self._words)]
+            self._frames[step] = range(start, len(self._words))
+        return self._frames[step].start
 
-    def _words(self, value: Any) -> list[int]:
-        if isinstance(value, State):
-            row = self._rows[value.root] + value.offset
-            return [self._origin + 8 * self.width * row, *value.shape]
-        if isinstance(value, Counter):
-            return [self.counter(value).ctypes.data]
+    def _link(self, value: Any) -> int | None:
+        """Write a step, a list of steps or a tuple, and return where it starts."""
         if isinstance(value, Step):
-            return [self._frame(value)]
+            return self._frame(value)
         if isinstance(value, list):
-            value = np.array([self._frame(step) for step in value], np.int64)
+            frames = [self._frame(step) for step in value]
+            items = [frame - word for word, frame in enumerate(frames, len(self._words) + 1)]
+        elif isinstance(value, tuple):
+            items = list(map(_bits, value))
+        else:
+            return None
+        self._words += [len(items), *items]
+        return len(self._words) - len(items) - 1
+
+    def _field(self, value: Any) -> list[int]:
+        if isinstance(value, State):
+            return [self._first_float + self.width * (self._rows[value.root] + value.offset), *value.shape]
+        if isinstance(value, Counter):
+            return [self.counters[value]]
         if isinstance(value, np.ndarray):
             array = np.ascontiguousarray(value, np.float64 if value.dtype.kind == "f" else np.int64)
-            return [self._keep(array), *array.shape]
-        if isinstance(value, numbers.Integral | np.bool_):
-            return [int(value)]
-        return list(struct.unpack("q", struct.pack("d", value)))
-
-    @property
-    def _origin(self) -> int:
-        return self.floats.ctypes.data
-
-    def _keep(self, array: np.ndarray) -> int:
-        self._alive.append(array)
-        return array.ctypes.data
+            place = len(self.counters) + len(self._arrays)
+            self._memory[place] = array.ctypes.data
+            self._arrays.append(array)
+            return [place, *array.shape]
+        return [_bits(value) if _single_kind(value.__class__) == "float" else int(value)]
 
     def _callback(self, frame: "PythonFrame") -> int:
         def run(*_: Any) -> int:
@@ -154,8 +213,8 @@ class Machine:
                 self.halt()
             return 0
 
-        self._alive.append(KERNEL_SIGNATURE(run))
-        return ctypes.cast(self._alive[-1], ctypes.c_void_p).value or 0
+        self._callbacks.append(KERNEL_SIGNATURE(run))
+        return ctypes.cast(self._callbacks[-1], ctypes.c_void_p).value or 0
 
     def _python_frame(self, step: Step) -> "PythonFrame":
         if step not in self._python_frames:
@@ -210,8 +269,12 @@ class PythonFrame:
             vars(self)[name] = value
 
 
-def _aligned(size: int, dtype: type) -> np.ndarray:
+def _bits(value: float) -> int:
+    return int(struct.unpack("q", struct.pack("d", value))[0])
+
+
+def _aligned(size: int) -> np.ndarray:
     """Zeros that start on a cache line and share none with another thread's memory."""
-    padded: np.ndarray = np.zeros(size + 4 * CACHE_LINE, dtype)
+    padded: np.ndarray = np.zeros(size + 4 * CACHE_LINE, np.int64)
     start = CACHE_LINE + -padded.ctypes.data // 8 % CACHE_LINE
     return padded[start : start + size]

@@ -3,9 +3,8 @@
 Two steps that name the same `State` or `Counter` share it. That is the only way in which they communicate.
 """
 
-import copy
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -28,12 +27,9 @@ class State:
         self, *shape: int, fill: ArrayLike | Callable[[np.ndarray], np.ndarray] = 0.0, scratch: bool = False
     ) -> None:
         self.shape = tuple(map(int, shape))
+        self.size = math.prod(self.shape)
         self.fill, self.scratch = fill, scratch
         self.root, self.offset = self, 0
-
-    @property
-    def size(self) -> int:
-        return math.prod(self.shape)
 
     def __getitem__(self, index: int | slice) -> "State":
         """A view of one row, or of consecutive rows."""
@@ -43,8 +39,8 @@ class State:
         return view
 
     def reshape(self, *shape: int) -> "State":
-        view = copy.copy(self)
-        view.shape = tuple(map(int, shape))
+        view = State(*shape, fill=self.fill, scratch=self.scratch)
+        view.root, view.offset = self.root, self.offset
         return view
 
     def map(self, function: Callable[[np.ndarray], np.ndarray]) -> "State":
@@ -81,12 +77,14 @@ class Step:
         author = self.kernel if self.owner is None else type(self.owner)
         return author.__module__.startswith("gamedyn.")
 
-    def children(self) -> Iterator["Step"]:
+    def children(self) -> list["Step"]:
+        found: list[Step] = []
         for value in self.fields.values():
             if isinstance(value, Step):
-                yield value
-            elif is_step_list(value):
-                yield from value
+                found.append(value)
+            elif isinstance(value, list) and is_step_list(value):
+                found += value
+        return found
 
 
 def step(kernel: Callable[[Frame], None], **fields: Any) -> Step:
@@ -99,16 +97,19 @@ def is_step_list(value: Any) -> bool:
 
 def all_steps(roots: list[Step]) -> list[Step]:
     """These steps and every one below them, each once."""
-    found = dict.fromkeys(roots)
-    for root in roots:
-        found.update(dict.fromkeys(all_steps(list(root.children()))))
-    return list(found)
+    below = (each for root in roots if (children := root.children()) for each in all_steps(children))
+    return list(dict.fromkeys([*roots, *below]))
+
+
+def fields_of(steps: list[Step], kind: type) -> list[Any]:
+    """Each `State` (whole, not its views) or `Counter` that these steps name."""
+    values: list[Any] = [value for each in steps for value in each.fields.values() if isinstance(value, kind)]
+    return list(dict.fromkeys([value.root for value in values] if kind is State else values))
 
 
 def declared(steps: list[Step], kind: type) -> list[Any]:
-    """Each `State` (whole, not its views) or `Counter` that these steps use."""
-    values = (value for each in all_steps(steps) for value in each.fields.values() if isinstance(value, kind))
-    return list(dict.fromkeys(getattr(value, "root", value) for value in values))
+    """The same for these steps and all below them."""
+    return fields_of(all_steps(steps), kind)
 
 
 def floats_needed(steps: list[Step]) -> int:

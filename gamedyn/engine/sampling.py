@@ -25,8 +25,8 @@ def sample(p: Vector, u: Lanes) -> Lanes:
     """The action in whose share of [0, 1) the number u falls."""
     action = 0.0
     for i in range(len(p) - 1):
+        action = where(u >= p[i], i + 1.0, action)
         u -= p[i]
-        action = where(u >= 0, i + 1.0, action)
     return action
 
 
@@ -51,10 +51,6 @@ def normal(me: Frame) -> Lanes:
 def add_noise(me: Frame) -> None:
     for i in range(len(me.losses)):
         me.seen[i] = fma(me.deviation / me.unit, normal(me), me.losses[i])
-
-
-def take_steps(me: Frame) -> None:
-    call_each(me.steps)
 
 
 def revise_in_order(me: Frame) -> None:

@@ -11,9 +11,10 @@ def can_shuffle() -> bool:
 
 
 def joint_index(actions: Vector, strides: Vector) -> Lanes:
-    index = 0.0
+    index = -0.0  # unlike 0.0, adding it is sure to change nothing, so a fused round leaves that out
     for k in range(len(actions)):
-        index = fma(actions[k], strides[k], index)
+        if strides[k]:
+            index = fma(actions[k], strides[k], index)
     return index
 
 
@@ -21,6 +22,17 @@ def look_up_row(me: Frame) -> None:
     """One replicate: copy a row of the table."""
     me.others = joint_index(me.actions, me.strides)
     copy(me.table[int(me.others)], me.losses)
+
+
+def look_up_by_blends(me: Frame) -> None:
+    """Read the whole table and keep one row: for very few rows, or a table for each replicate."""
+    others = joint_index(me.actions, me.strides)
+    me.others = others
+    for i in range(len(me.losses)):
+        loss = me.table[0, i]
+        for row in range(1, len(me.table)):
+            loss = where(others == row, me.table[row, i], loss)
+        me.losses[i] = loss
 
 
 def look_up_by_loads(me: Frame) -> None:
@@ -50,8 +62,17 @@ def multiply_strategies(me: Frame) -> None:
             me.product[i, j] = weight * me.second[j]
 
 
+def average_few_rows(me: Frame) -> None:
+    """The weighted sum of a table's rows."""
+    for i in range(len(me.losses)):
+        loss = me.table[0, i] * me.weights[0]
+        for m in range(1, len(me.table)):
+            loss = fma(me.table[m, i], me.weights[m], loss)
+        me.losses[i] = loss
+
+
 def average_rows(me: Frame) -> None:
-    """The expected loss of each action. Four rows at a time saves stores, with the sums in the same order."""
+    """The same for a long table, read in order. Four rows at a time saves stores."""
     fill(me.losses, 0.0)
     a = b = c = waiting = 0
     for d in range(len(me.table)):

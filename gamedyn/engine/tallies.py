@@ -2,7 +2,7 @@
 
 import math
 
-from gamedyn.engine.lanes import Frame, Lanes, add_at, dot, fma, play, smallest, where
+from gamedyn.engine.lanes import Frame, Lanes, add_at, add_to_entry, dot, fma, play, smallest, where
 from gamedyn.engine.primitives import pick
 from gamedyn.engine.tables import joint_index
 
@@ -12,6 +12,11 @@ MAX_DIGITS = 10  # in that base, which a float holds exactly
 
 def count_profile(me: Frame) -> None:
     add_at(me.counts, joint_index(me.actions, me.strides), me.span)
+
+
+def count_profile_by_blends(me: Frame) -> None:
+    """With no store to a computed place, a fused round can keep all its state in registers."""
+    add_to_entry(me.counts, joint_index(me.actions, me.strides), me.span)
 
 
 def count_profile_in_digits(me: Frame) -> None:

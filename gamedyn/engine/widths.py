@@ -4,8 +4,8 @@ import math
 
 from gamedyn.engine.tables import can_shuffle
 
-WIDTHS = (1, 16, 64)  # each is compiled separately, so there are few
-NEAR_FLOATS = 1 << 13  # about a core's first-level cache
+WIDTHS = (1, 16, 32)  # each is compiled separately, so there are few
+NEAR_FLOATS = 1 << 17  # about a core's second-level cache
 MAX_BLOCK_FLOATS = 1 << 26
 
 

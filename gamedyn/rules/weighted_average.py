@@ -6,14 +6,16 @@ from typing import Annotated, Any, Literal
 import numpy as np
 
 from gamedyn.engine.lanes import (
+    LOG2_E,
     Frame,
     State,
     Vector,
     dot,
-    exp,
+    exp2,
     fma,
     given,
     positive_shares,
+    rescale,
     smallest,
     softmax,
 )
@@ -82,13 +84,10 @@ class Hedge(Rule):
                 p[i] = fma(-eta, me.total[i], me.log_prior[i])
             softmax(p)
             return
-        best, mass = smallest(me.total), 0.0
+        best = smallest(me.total)
         for i in range(me.n):
-            p[i] = exp(eta * (best - me.total[i]))
-            mass += p[i]
-        scale = 1 / mass
-        for i in range(me.n):
-            p[i] *= scale
+            p[i] = exp2(eta * LOG2_E * (best - me.total[i]))
+        rescale(p)
 
     @staticmethod
     def learn(me: Frame, loss: Vector) -> None:

@@ -64,7 +64,7 @@ def _fields(step: Step) -> Iterator[Any]:
         if isinstance(value, State):
             first = value.fill(np.arange(1)) if callable(value.fill) else value.fill
             yield from (value.shape, value.offset, value.scratch, np.asarray(first, float))
-        elif isinstance(value, np.ndarray | np.generic | int | float | Counter):
+        elif isinstance(value, np.ndarray | np.generic | int | float | tuple | Counter):
             yield value
         elif is_step_list(value):
             yield len(value)

@@ -15,6 +15,7 @@ from gamedyn.engine.seats import Monitoring, Roads, Scale, Signals
 from gamedyn.games.game import Game
 
 MAX_PAGES = 8  # past this many shuffles for one loss, loading it is faster
+FEW_ROWS = 10
 
 
 class Referee:
@@ -109,7 +110,10 @@ class Referee:
     def sampled_tally(self, actions: State, clock: Clock, width: int) -> list[Step]:
         counts = self.joint.reshape(self.joint.size)
         common = {"counts": counts, "actions": actions, "strides": strides_of(self.shape)}
-        if width == 1 or counts.size > tallies.MAX_DIGITS or not tables.can_shuffle():
+        few = counts.size <= tallies.MAX_DIGITS
+        if few and width == 1:
+            return [step(tallies.count_profile_by_blends, span=clock.span, **common)]
+        if not few or not tables.can_shuffle():
             return [step(tallies.count_profile, span=clock.span, **common)]
         # The digits are back at 0 at every checkpoint, so nothing in them needs keeping.
         digits = {"digits": State(scratch=True), "places": float(tallies.BASE) ** np.arange(PICK_RANGE)}
@@ -118,12 +122,10 @@ class Referee:
         ]
 
     def expected_tally(self, strategies: list[State], span: Counter) -> list[Step]:
-        steps, first = product_steps(strategies[:-1])
-        sums = self.joint.reshape(first.size, self.shape[-1])
-        return [
-            *steps,
-            step(tallies.add_outer_product, sums=sums, first=first, second=strategies[-1], span=span),
-        ]
+        first = strategies[0]
+        steps, second = product_steps(strategies[1:])
+        sums = self.joint.reshape(first.size, second.size)
+        return [*steps, step(tallies.add_outer_product, sums=sums, first=first, second=second, span=span)]
 
 
 class TableReferee(Referee):
@@ -141,16 +143,26 @@ class TableReferee(Referee):
         table, strides = self.tables[player], others_strides(self.shape, player)
         common = {"actions": actions, "strides": strides, "others": self.others[player], "losses": losses}
         if width == 1:
-            return [step(tables.look_up_row, table=table, **common)]
+            kernel = tables.look_up_by_blends if len(table) <= 2 else tables.look_up_row
+            return [step(kernel, table=table, **common)]
         if len(table) > MAX_PAGES * PICK_RANGE or not tables.can_shuffle():
             return [step(tables.look_up_by_loads, table=table.ravel(), **common)]
-        padded = np.pad(table, [(0, -len(table) % PICK_RANGE), (0, 0)])
+        padded = np.concatenate([table, np.zeros((-len(table) % PICK_RANGE, table.shape[1]))])
         pages = padded.reshape(-1, PICK_RANGE, table.shape[1]).transpose(0, 2, 1)
         return [step(tables.look_up_by_shuffles, pages=np.ascontiguousarray(pages), **common)]
 
     def expected_losses(self, player: int, strategies: list[State], losses: State) -> list[Step]:
-        steps, weights = product_steps(strategies[:player] + strategies[player + 1 :])
-        return [*steps, step(tables.average_rows, table=self.tables[player], weights=weights, losses=losses)]
+        """Average the table over each other player's actions in turn."""
+        steps: list[Step] = []
+        table: np.ndarray | State = self.tables[player]
+        others = strategies[:player] + strategies[player + 1 :] or [State(1, fill=1.0)]
+        for turn, weights in enumerate(others, 1):
+            size = table.size // weights.size
+            rest = losses if turn == len(others) else State(size, scratch=True)
+            kernel = tables.average_few_rows if weights.size <= FEW_ROWS else tables.average_rows
+            steps.append(step(kernel, table=table.reshape(weights.size, size), weights=weights, losses=rest))
+            table = rest
+        return steps
 
 
 def scaled_losses(game: Game, player: int, whole: bool) -> tuple[np.ndarray, Scale]:
@@ -161,20 +173,21 @@ def scaled_losses(game: Game, player: int, whole: bool) -> tuple[np.ndarray, Sca
     return table, Scale.of(payoffs.max(), unit, losses.max())
 
 
-def strides_of(shape: Sequence[int]) -> np.ndarray:
-    return np.array([math.prod(shape[k + 1 :]) for k in range(len(shape))], float)
+def strides_of(shape: Sequence[int]) -> tuple[float, ...]:
+    return tuple(float(math.prod(shape[k + 1 :])) for k in range(len(shape)))
 
 
-def others_strides(shape: tuple[int, ...], player: int) -> np.ndarray:
+def others_strides(shape: tuple[int, ...], player: int) -> tuple[float, ...]:
     """The weights of all players' actions in the number of the others' joint action."""
-    return np.insert(strides_of(shape[:player] + shape[player + 1 :]), player, 0)
+    strides = strides_of(shape[:player] + shape[player + 1 :])
+    return (*strides[:player], 0.0, *strides[player:])
 
 
 def product_steps(strategies: list[State]) -> tuple[list[Step], State]:
     """Steps that multiply independent strategies into one distribution, and that distribution."""
-    steps, first = [], strategies[0] if strategies else State(1, fill=1.0)
-    for second in strategies[1:]:
+    steps, second = [], strategies[-1] if strategies else State(1, fill=1.0)
+    for first in reversed(strategies[:-1]):  # from the right, which makes the inner loops the long ones
         product = State(first.size, second.size, scratch=True)
         steps.append(step(tables.multiply_strategies, first=first, second=second, product=product))
-        first = product.reshape(product.size)
-    return steps, first
+        second = product.reshape(product.size)
+    return steps, second

@@ -7,7 +7,7 @@ import numpy as np
 
 from gamedyn.engine import sampling
 from gamedyn.engine.leaps import leap_step
-from gamedyn.engine.loop import Clock, Job, Loop, Sink
+from gamedyn.engine.loop import Clock, Job, Loop, Sink, take_steps
 from gamedyn.engine.memory import Counter, State, Step, floats_needed, step
 from gamedyn.engine.modes import workable_width
 from gamedyn.engine.seats import Feedback, Seat
@@ -119,7 +119,7 @@ class Stage:
         if order == "alternating":  # a player must not see the new round's payoffs before it has chosen
             moves = ((*survey, *feedback[k], self.players[k], *draws[k]) for k in self.everyone)
             return [*chain(*moves), *next_round]
-        turns = [step(sampling.take_steps, steps=[self.players[k], *draws[k]]) for k in self.everyone]
+        turns = [step(take_steps, steps=[self.players[k], *draws[k]]) for k in self.everyone]
         kernel = sampling.revise_in_order if order == "fixed" else sampling.revise_at_random
         return [step(kernel, turns=turns, round=clock.round, key=self._key("order")), *closing]
 

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gamedyn.engine import tables
-from gamedyn.engine.lanes import Frame, where
 from gamedyn.engine.memory import State, Step, step
 from gamedyn.engine.seats import Scale
 from gamedyn.equilibria.joints import marginals_of
@@ -110,18 +109,7 @@ class EnsembleReferee(TableReferee):
             return [step(tables.look_up_row, table=table, **common)]
         if table.shape[0] > MAX_BLENDS:
             return [step(tables.look_up_by_loads, table=table.reshape(table.size), **common)]
-        return [step(look_up_by_blends, table=table, **common)]
-
-
-def look_up_by_blends(me: Frame) -> None:
-    """Every lane reads its whole table, and keeps the row that it needs."""
-    others = tables.joint_index(me.actions, me.strides)
-    me.others = others
-    for i in range(len(me.losses)):
-        me.losses[i] = me.table[0, i]
-    for row in range(1, len(me.table)):
-        for i in range(len(me.losses)):
-            me.losses[i] = where(others == row, me.table[row, i], me.losses[i])
+        return [step(tables.look_up_by_blends, table=table, **common)]
 
 
 def _losses(payoffs: np.ndarray, player: int, whole: dict[Any, Game]) -> tuple[np.ndarray, list[np.ndarray]]:
