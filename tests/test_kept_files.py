@@ -41,7 +41,7 @@ def test_a_run_of_a_table():
     run = gd.load_run(KEPT / "table.run")
     assert [str(rule).partition("(")[0] for rule in run.rules] == ["hedge", "regret-testing"]
     assert (run.game.shape, run.replicates, run.seed, run.times.tolist()) == ((2, 2), 2, 7, [1, 10, 100])
-    assert run.setup.start == ((0.25, 0.75), None)
+    assert "start=((0.25, 0.75), None)" in run.recipe
     np.testing.assert_allclose(run.joint[0, -1] * 100, [[36, 56], [4, 4]])
     np.testing.assert_allclose(run.gap("correlated"), gd.gap(run.game, run.joint, "correlated"), atol=1e-12)
     assert run.reports[1]["settled_at"].shape == (2, 3)
