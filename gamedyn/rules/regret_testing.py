@@ -1,25 +1,33 @@
 """Regret testing: hold a random mixed strategy for a period, and keep it if it had little regret."""
 
 import math
+from dataclasses import replace
 from typing import Annotated, Any
 
-import numpy as np
-
 from gamedyn.engine.lanes import (
+    Counter,
     Frame,
+    Lanes,
     State,
     Vector,
+    add_to_entry,
     copy,
     dot,
+    entry,
     fill,
     given,
+    log,
     normalise,
     play,
-    random,
     smallest,
+    where,
 )
-from gamedyn.engine.streams import uniform
+from gamedyn.engine.memory import Step
+from gamedyn.engine.primitives import as_bits, from_bits
+from gamedyn.engine.streams import fork, uniform
 from gamedyn.parameters import About
+from gamedyn.rules.blocks import anywhere, copy_where, draw_of_round, highest
+from gamedyn.rules.choices import explore
 from gamedyn.rules.rule import Feedback, Rule, Seat
 
 DEFAULT_TOLERANCE = 0.1  # of the payoff range
@@ -30,7 +38,6 @@ class _Testing(Rule, abstract=True):
     """What the family shares: periods, a candidate strategy, and the sums that its regret comes from."""
 
     family = "Reaching Nash"
-    mode = "scalar"
     needs_actions = True
     takes_start = True
     leaps = "periods"
@@ -44,12 +51,18 @@ class _Testing(Rule, abstract=True):
         About("the length T of a period; by default enough to measure rho", at_least=2, at_most=MAX_PERIOD),
     ] = None
 
+    def seated(self, seat: Seat) -> Step:
+        # Lanes share their periods, and in an ensemble this one would depend on each game's range.
+        periods_differ = self.tolerance and not self.period and callable(seat.scale.unit.fill)
+        return replace(super().seated(seat), mode="scalar" if periods_differ else "lanes")
+
     def memory(self, seat: Seat) -> dict[str, Any]:
         return {
             "candidate": State(seat.n),
+            "drawn": State(seat.n, scratch=True),
             "rho": State(),
-            "length": State(),
-            "tested_at": State(),  # the last round before this period
+            "length": Counter(),
+            "tested_at": Counter(),  # the last round before this period
             "chosen_at": State(),
             "settled_at": State(fill=math.nan),
             "own_total": State(),
@@ -58,7 +71,7 @@ class _Testing(Rule, abstract=True):
 
     @staticmethod
     def learn(me: Frame, loss: Vector) -> None:
-        me.own_total += me.span * loss[int(me.action)]
+        me.own_total += me.span * entry(loss, me.action)
         for i in range(me.n):
             me.totals[i] += me.span * loss[i]
 
@@ -70,25 +83,33 @@ class _Testing(Rule, abstract=True):
 def begin(me: Frame, precision: float) -> None:
     """Set the parameters, a default period being precision / rho^2, and choose the first candidate."""
     me.rho = me.tolerance / me.unit if given(me.tolerance) else DEFAULT_TOLERANCE
-    me.length = me.period if given(me.period) else min(max(np.rint(precision / me.rho**2), 2), MAX_PERIOD)
-    redraw(me)
+    enough = highest(precision / (me.rho * me.rho))
+    me.length = int(me.period) if given(me.period) else round(min(max(enough, 2), MAX_PERIOD))
+    redraw(me, True)
     if me.has_start:
         copy(me.first_strategy, me.candidate)
 
 
-def redraw(me: Frame) -> None:
-    """Choose a candidate uniformly from the simplex."""
-    for i in range(me.n):
-        me.candidate[i] = -math.log(1 - random(me))
-    normalise(me.candidate)
-    me.chosen_at, me.settled_at = me.t, math.nan
+def redraw(me: Frame, wanted: Lanes) -> None:
+    """Where wanted, choose a candidate uniformly from the simplex."""
+    if anywhere(wanted):
+        for i in range(me.n):
+            me.drawn[i] = -log(1 - draw_of_round(me, 1 + i))
+        adopt(me, wanted)
+
+
+def adopt(me: Frame, wanted: Lanes) -> None:
+    """Where wanted, make the new candidate proportional to `drawn`."""
+    normalise(me.drawn)
+    copy_where(wanted, me.drawn, me.candidate)
+    me.chosen_at = where(wanted, float(me.t), me.chosen_at)
 
 
 def period_is_over(me: Frame) -> bool:
     return me.t > me.tested_at + me.length
 
 
-def close_period(me: Frame, rounds: float) -> float:
+def close_period(me: Frame, rounds: float) -> Lanes:
     """The regret per round since the last test."""
     regret = (me.own_total - smallest(me.totals)) / rounds
     me.own_total, me.tested_at = 0.0, me.t - 1
@@ -96,11 +117,16 @@ def close_period(me: Frame, rounds: float) -> float:
     return regret
 
 
-def keep_or_redraw(me: Frame, regret: float) -> None:
-    if regret > me.rho or random(me) < me.exploration:
-        redraw(me)
-    else:
-        me.settled_at = me.chosen_at
+def keep_or_redraw(me: Frame, regret: Lanes, exploration: float) -> Lanes:
+    """Returns where the candidate was given up."""
+    given_up = (regret > me.rho) | (draw_of_round(me, 0) < exploration)
+    me.settled_at = where(given_up, math.nan, me.chosen_at)
+    redraw(me, given_up)
+    return given_up
+
+
+def is_searching(me: Frame) -> Lanes:
+    return me.settled_at != me.settled_at  # it is NaN
 
 
 class RegretTesting(_Testing):
@@ -119,21 +145,20 @@ class RegretTesting(_Testing):
     def choose(me: Frame, p: Vector) -> None:
         if me.t == 1:
             begin(me, precision=20)
-        elif period_is_over(me) and math.isnan(me.settled_at):
+        elif period_is_over(me):
             close_period(me, me.length)
-            if me.action == 0 and me.others == 0:
-                me.settled_at = me.t
-            else:
-                redraw(me)
-        if me.t == me.tested_at + me.length and math.isnan(me.settled_at):
+            unanimous = me.action + me.others == 0
+            me.settled_at = where(is_searching(me) & unanimous, float(me.t), me.settled_at)
+            redraw(me, is_searching(me))
+        copy(me.candidate, p)
+        if me.t == me.tested_at + me.length and me.n > 1:
             regret = (me.own_total - smallest(me.totals)) / (me.length - 1)
-            play(p, 0 if regret <= me.rho or me.n == 1 else 1)
-        else:
-            copy(me.candidate, p)
+            play(me.drawn, where(regret <= me.rho, 0.0, 1.0))
+            copy_where(is_searching(me), me.drawn, p)
 
     @staticmethod
     def hold(me: Frame, loss: Vector) -> float:
-        return max(me.tested_at + me.length - me.t, 1.0) if math.isnan(me.settled_at) else math.inf
+        return max(me.tested_at + me.length - me.t, 1.0) if is_searching(me) else math.inf
 
 
 class _Experimenting(_Testing, abstract=True):
@@ -159,7 +184,7 @@ class ExperimentalRegretTesting(_Experimenting):
         if me.t == 1:
             begin(me, precision=100)
         elif period_is_over(me):
-            keep_or_redraw(me, close_period(me, me.length))
+            keep_or_redraw(me, close_period(me, me.length), me.exploration)
         copy(me.candidate, p)
 
 
@@ -180,10 +205,11 @@ class PerturbedRegretTesting(ExperimentalRegretTesting):
     @staticmethod
     def learn(me: Frame, loss: Vector) -> None:
         epsilon = me.perturbation / me.unit if given(me.perturbation) else me.rho / 10
+        outcome_key = from_bits(as_bits(me.noise_key) ^ as_bits(fork(me.others, 0)))
         for i in range(me.n):
-            perturbed = loss[i] + epsilon * (2 * uniform(me.noise_key, int(me.others) * me.n + i) - 1)
-            me.totals[i] += me.span * perturbed
-            me.own_total += me.span * perturbed * (i == me.action)
+            perturbed = me.span * (loss[i] + epsilon * (2 * uniform(outcome_key, i) - 1))
+            me.totals[i] += perturbed
+            me.own_total += where(me.action == i, perturbed, 0.0)
 
 
 class BanditRegretTesting(_Experimenting):
@@ -214,18 +240,18 @@ class BanditRegretTesting(_Experimenting):
             begin(me, precision=1000)
         elif period_is_over(me):
             for i in range(me.n):  # an action that was never tried gives no cause for regret
-                me.totals[i] = me.totals[i] / me.plays[i] if me.plays[i] else me.worst_loss
+                me.totals[i] = where(me.plays[i] > 0, me.totals[i] / me.plays[i], me.worst_loss)
             me.own_total = dot(me.candidate, me.totals)
             fill(me.plays, 0.0)
-            keep_or_redraw(me, close_period(me, 1.0))
+            keep_or_redraw(me, close_period(me, 1.0), me.exploration)
         share = me.experiments if given(me.experiments) else min(me.rho / 2, 1.0)
-        for i in range(me.n):
-            p[i] = (1 - share) * me.candidate[i] + share / me.n
+        copy(me.candidate, p)
+        explore(p, share)
 
     @staticmethod
-    def learn(me: Frame, loss: float) -> None:
-        me.totals[int(me.action)] += me.span * loss
-        me.plays[int(me.action)] += me.span
+    def learn(me: Frame, loss: Lanes) -> None:
+        add_to_entry(me.totals, me.action, me.span * loss)
+        add_to_entry(me.plays, me.action, float(me.span))
 
 
 class AnnealedRegretTesting(_Experimenting):
@@ -245,7 +271,7 @@ class AnnealedRegretTesting(_Experimenting):
     growth: Annotated[float, About("how many times more periods each stage has", at_least=1)] = 4.0
 
     def memory(self, seat: Seat) -> dict[str, Any]:
-        stages = {"stage": State(), "periods_played": State(), "is_local": State()}
+        stages = {"stage": Counter(), "periods_played": Counter(), "is_local": State()}
         return super().memory(seat) | stages | {"anchor": State(seat.n)}
 
     @staticmethod
@@ -254,19 +280,15 @@ class AnnealedRegretTesting(_Experimenting):
             begin(me, precision=100)
         elif period_is_over(me):
             regret, patience = close_period(me, me.length), me.growth**me.stage
-            if regret > 4 * me.rho:
-                me.is_local = False
-            if regret <= me.rho and random(me) >= me.exploration / patience:
-                me.settled_at = me.chosen_at
-            else:
-                redraw(me)
-                if me.is_local:
-                    for i in range(me.n):
-                        me.candidate[i] = max(me.anchor[i] + 4 * me.rho * (2 * random(me) - 1), 0.0)
-                    normalise(me.candidate)
+            me.is_local = where(regret > 4 * me.rho, 0.0, me.is_local)
+            nearby = keep_or_redraw(me, regret, me.exploration / patience) & (me.is_local > 0)
+            if anywhere(nearby):
+                for i in range(me.n):
+                    me.drawn[i] = me.anchor[i] + 4 * me.rho * (2 * draw_of_round(me, 1 + me.n + i) - 1)
+                adopt(me, nearby)
             me.periods_played += 1
             if me.periods_played >= me.periods * patience:
-                me.stage, me.periods_played, me.is_local = me.stage + 1, 0.0, True
+                me.stage, me.periods_played, me.is_local = me.stage + 1, 0, 1.0
                 me.rho, me.length = me.rho / 2, 4 * me.length
                 copy(me.candidate, me.anchor)
         copy(me.candidate, p)
