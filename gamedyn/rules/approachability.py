@@ -1,20 +1,39 @@
 """Steering the average of a vector loss towards a convex set, and steering it away."""
 
 import math
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from gamedyn.engine.lanes import Frame, State, Vector, copy, dot, exp, fill, fma, largest, log, random
+from gamedyn.engine.lanes import (
+    Frame,
+    Lanes,
+    State,
+    Vector,
+    copy,
+    dot,
+    exp,
+    fill,
+    fma,
+    largest,
+    log,
+    random,
+    take,
+    where,
+)
+from gamedyn.engine.memory import Step
 from gamedyn.errors import GamedynError
 from gamedyn.games.vector import Orthant, Target, VectorGame, regret_vectors
 from gamedyn.parameters import About
+from gamedyn.rules.blocks import anywhere, copy_where, spanned
 from gamedyn.rules.forecasting import own_losses
 from gamedyn.rules.matrix_game import matrix_game_memory, solve
 from gamedyn.rules.rule import Feedback, Rule, Seat
 
 DISTANCE, POLYNOMIAL, EXPONENTIAL = range(3)
 POTENTIALS = {"distance": DISTANCE, "polynomial": POLYNOMIAL, "exponential": EXPONENTIAL}
+MAX_LANE_PAYOFFS = 400  # past this, the tableaux of a whole block no longer fit in the cache
 MAX_SWEEPS = 10_000
 PROBES, PROBE_SWEEPS = 1000, 100
 ROUNDING = 1e-12  # this and the next two are shares of the largest loss
@@ -25,37 +44,49 @@ CANCELLATION = 1e-14
 class _Steering(Rule, abstract=True):
     family = "Calibration and approachability"
     feedback = Feedback.STANDARD_MONITORING
-    mode = "scalar"
     # The sums of the losses before this round, this round's actions, and the half-space normal . x <= offset
     # that the opponent's strategy `escape` exceeds by the widest margin so far.
     reports = ("realised", "expected", "action", "others", "normal", "offset", "margin", "escape")
 
     target: Annotated[Target, About("the convex set: orthant, half-space, ball or polytope")] = Orthant()
 
+    def seated(self, seat: Seat) -> Step:
+        player = super().seated(seat)
+        return player if own_losses(seat).size <= MAX_LANE_PAYOFFS else replace(player, mode="scalar")
+
     def steering_memory(self, vectors: np.ndarray, opponent_actions: int) -> dict[str, Any]:
         """Memory for a table indexed by the others' joint action, the player's own, and the component."""
         outcomes, n, dimension = vectors.shape
         faces = self.target.faces(dimension)
+        used = faces.normals != 0
         return matrix_game_memory(n, outcomes) | {
-            "vectors": np.ascontiguousarray(vectors),
+            "components": np.ascontiguousarray(vectors.reshape(-1, dimension).T),
             "size": float(np.linalg.norm(vectors, axis=-1).max() or 1),
             "normals": faces.normals,
+            "supports": np.column_stack([used.argmax(axis=1), dimension - used[:, ::-1].argmax(axis=1)]),
+            "is_box": len(used) == 1 or bool((used.sum(axis=1) == 1).all() and _all_differ(faces.normals)),
             "offsets": faces.offsets,
             "radius": faces.radius,
             "weights": State(len(faces.offsets)),
             "escape": State(opponent_actions),
-            "scalar_losses": State(outcomes, n, scratch=True),
             **{name: State(dimension) for name in ("realised", "expected", "mean", "away", "normal")},
             **{name: State() for name in ("offset", "margin")},
         }
 
     @staticmethod
     def learn(me: Frame, loss: Vector) -> None:
-        vectors = me.vectors[int(me.others)]
+        row = me.others * me.n
         for k in range(len(me.realised)):
-            me.realised[k] += vectors[int(me.action), k]
-            for i in range(me.n):
-                me.expected[k] = fma(me.strategy[i], vectors[i, k], me.expected[k])
+            me.realised[k] += take(me.components[k], row + me.action)
+        for j in spanned(me.others):
+            met = me.others == j
+            if anywhere(met):
+                for k in range(len(me.expected)):
+                    me.expected[k] += where(met, dot(me.strategy, me.components[k, j * me.n :]), 0.0)
+
+
+def _all_differ(normals: np.ndarray) -> bool:
+    return len(np.unique(normals, axis=0)) == len(normals)
 
 
 class Blackwell(_Steering):
@@ -113,11 +144,12 @@ class Blackwell(_Steering):
         if me.t == 1:
             copy(me.first_strategy, p)
         _take_mean(me, me.realised if me.on_realised else me.expected)
-        if _project(me, MAX_SWEEPS) if me.shape == DISTANCE else _weigh_faces(me):
-            bound = _half_space(me)
-            _write_game(me, 1.0)
-            solve(me, p)
-            _note_margin(me, bound, me.counter, me.scalar_losses.T)
+        outside = _project(me, MAX_SWEEPS) if me.shape == DISTANCE else _weigh_faces(me)
+        if anywhere(outside):
+            bound = _half_space(me, outside)
+            _write_game(me)
+            solve(me, 1.0, outside, p)
+            _note_margin(me, outside, _least_loss(me, me.counter, 1, me.n) - bound, bound, me.counter)
 
 
 class BlackwellAdversary(_Steering):
@@ -145,22 +177,22 @@ class BlackwellAdversary(_Steering):
     @staticmethod
     def choose(me: Frame, p: Vector) -> None:
         searching, widest = me.t == 1, -math.inf
-        for probe in range(PROBES if searching else int(me.margin == 0)):
+        for probe in range(PROBES if searching else int(anywhere(me.margin == 0))):
             if searching:
                 _place_probe(me, probe)
             else:
                 _take_mean(me, me.realised)
             fill(p, 1 / me.n)
-            if _project(me, PROBE_SWEEPS if searching else MAX_SWEEPS):
-                bound = _half_space(me)
-                _write_game(me, -1.0)
-                solve(me, p)
-                margin = _note_margin(me, bound, p, me.scalar_losses)
-                if margin > widest:
-                    widest = margin
-                    copy(me.mean, me.best_probe)
-        if me.margin > 0:
-            copy(me.escape, p)
+            outside = _project(me, PROBE_SWEEPS if searching else MAX_SWEEPS) & (searching | (me.margin == 0))
+            if anywhere(outside):
+                bound = _half_space(me, outside)
+                _write_game(me)
+                solve(me, -1.0, outside, p)
+                margin = where(outside, _least_loss(me, p, me.n, 1) - bound, -math.inf)
+                _note_margin(me, outside, margin, bound, p)
+                copy_where(margin > widest, me.mean, me.best_probe)
+                widest = max(widest, margin)
+        copy_where(me.margin > 0, me.escape, p)
 
 
 def _place_probe(me: Frame, probe: int) -> None:
@@ -187,62 +219,84 @@ def _take_mean(me: Frame, sums: Vector) -> None:
         me.mean[k] = sums[k] * share
 
 
+def _support(me: Frame, face: int) -> range:
+    """The coordinates outside which a face's normal is 0."""
+    return range(me.supports[face, 0], me.supports[face, 1])
+
+
+def _add_normal(me: Frame, face: int, weight: Lanes) -> None:
+    for k in _support(me, face):
+        me.away[k] = fma(weight, me.normals[face, k], me.away[k])
+
+
 def _combine_normals(me: Frame) -> None:
     fill(me.away, 0.0)
     for f in range(len(me.weights)):
-        if me.weights[f] > 0:
-            for k in range(len(me.away)):
-                me.away[k] = fma(me.weights[f], me.normals[f, k], me.away[k])
+        _add_normal(me, f, me.weights[f])
 
 
-def _project(me: Frame, sweeps: int) -> bool:
+def _excess(me: Frame, face: int) -> Lanes:
+    """How far the mean, less `away`, lies beyond a face."""
+    excess = -me.offsets[face]
+    for k in _support(me, face):
+        excess = fma(me.normals[face, k], me.mean[k] - me.away[k], excess)
+    return excess
+
+
+def _weigh_by_excess(me: Frame) -> None:
+    fill(me.away, 0.0)
+    for f in range(len(me.weights)):
+        me.weights[f] = max(_excess(me, f), 0.0)
+
+
+def _project(me: Frame, sweeps: int) -> Lanes:
     """Set `away` to the mean less its projection on the faces' polytope. False inside the target.
 
-    This is Hildreth's method: adjust one face's multiplier at a time, starting from the last round's.
+    The faces of a box do not interfere. Otherwise this is Hildreth's method: adjust one face's multiplier at
+    a time, starting from the last round's.
     """
-    _combine_normals(me)
-    for _ in range(sweeps):
-        moved = 0.0
-        for f in range(len(me.weights)):
-            excess = -me.offsets[f]
-            for k in range(len(me.away)):
-                excess = fma(me.normals[f, k], me.mean[k] - me.away[k], excess)
-            change = max(excess, -me.weights[f])
-            if change != 0:
-                me.weights[f] += change
-                moved = max(moved, abs(change))
-                for k in range(len(me.away)):
-                    me.away[k] = fma(change, me.normals[f, k], me.away[k])
-        if moved <= ROUNDING * me.size:
-            break
+    if me.is_box:
+        _weigh_by_excess(me)
+    else:
+        _combine_normals(me)
+        moved = math.inf
+        for _ in range(sweeps):
+            going, moved = moved > ROUNDING * me.size, 0.0
+            if not anywhere(going):
+                break
+            for f in range(len(me.weights)):
+                change = where(going, max(_excess(me, f), -me.weights[f]), 0.0)
+                if anywhere(change != 0):
+                    me.weights[f] += change
+                    moved = max(moved, abs(change))
+                    _add_normal(me, f, change)
     _combine_normals(me)
     return math.sqrt(dot(me.away, me.away)) > me.radius + ROUNDING * me.size
 
 
-def _weigh_faces(me: Frame) -> bool:
+def _weigh_faces(me: Frame) -> Lanes:
     """Set `away` along the gradient of a potential that sums over faces. False if it is 0."""
-    for f in range(len(me.weights)):
-        me.weights[f] = max(dot(me.normals[f], me.mean) - me.offsets[f], 0.0)
-    top = largest(me.weights)
-    if top <= ROUNDING * me.size:
-        return False
+    _weigh_by_excess(me)
+    top = max(largest(me.weights), ROUNDING * me.size)
     for f in range(len(me.weights)):
         z = me.weights[f]
-        if z > 0 and me.shape == POLYNOMIAL:
-            me.weights[f] = exp((me.power - 1) * log(z / top))
-        elif z > 0:
-            me.weights[f] = exp(me.eta * (z - top)) * _one_less_exp(me.eta * z) / _one_less_exp(me.eta * top)
+        if anywhere(z > 0):
+            if me.shape == POLYNOMIAL:
+                slope = exp((me.power - 1) * log(z / top))
+            else:
+                slope = exp(me.eta * (z - top)) * _one_less_exp(me.eta * z) / _one_less_exp(me.eta * top)
+            me.weights[f] = where(z > 0, slope, 0.0)
     _combine_normals(me)
-    return dot(me.away, me.away) > 0
+    return (top > ROUNDING * me.size) & (dot(me.away, me.away) > 0)
 
 
-def _one_less_exp(x: float) -> float:
-    return 1 - exp(-x) if x > 1e-5 else x * (1 - x / 2)
+def _one_less_exp(x: Lanes) -> Lanes:
+    return where(x > 1e-5, 1 - exp(-x), x * (1 - x / 2))
 
 
-def _half_space(me: Frame) -> float:
+def _half_space(me: Frame, outside: Lanes) -> Lanes:
     """Make `away` a unit vector a, and return a bound c such that a . x <= c throughout the target."""
-    scale = 1 / math.sqrt(dot(me.away, me.away))
+    scale = where(outside, 1 / math.sqrt(dot(me.away, me.away)), 0.0)
     for k in range(len(me.away)):
         me.away[k] *= scale
     bound = 0.0
@@ -252,23 +306,33 @@ def _half_space(me: Frame) -> float:
     return bound * scale + me.radius
 
 
-def _write_game(me: Frame, sign: float) -> None:
-    for j in range(len(me.vectors)):
-        for i in range(me.n):
-            me.scalar_losses[j, i] = dot(me.away, me.vectors[j, i])
-            me.tableau[j, i] = sign * me.scalar_losses[j, i]
+def _write_game(me: Frame) -> None:
+    """The losses a . loss(i, j)."""
+    game = me.game
+    fill(game, 0.0)
+    for k in range(len(me.away)):
+        a = me.away[k]
+        if anywhere(a != 0):
+            for entry in range(len(game)):
+                game[entry] = fma(a, me.components[k, entry], game[entry])
 
 
-def _note_margin(me: Frame, bound: float, escape: Vector, losses: Vector) -> float:
-    """Keep this half-space if the opponent's strategy exceeds it by the most so far, whatever the reply.
+def _least_loss(me: Frame, escape: Vector, reply_stride: int, escape_stride: int) -> Lanes:
+    """The loss of the approaching player's best reply to its opponent's strategy. The strides say how far
+    apart each one's actions lie in `me.game`."""
+    least = math.inf
+    for i in range(len(me.game) // len(escape)):
+        loss = 0.0
+        for j in range(len(escape)):
+            loss = fma(escape[j], me.game[i * reply_stride + j * escape_stride], loss)
+        least = min(least, loss)
+    return least
 
-    `losses` has a row for each reply. Returns the margin, positive or not.
-    """
-    margin = math.inf
-    for i in range(len(losses)):
-        margin = min(margin, dot(losses[i], escape) - bound)
-    if margin > max(me.margin, LEAST_MARGIN * me.size):
-        me.margin, me.offset = margin, bound
-        copy(me.away, me.normal)
-        copy(escape, me.escape)
-    return margin
+
+def _note_margin(me: Frame, outside: Lanes, margin: Lanes, bound: Lanes, escape: Vector) -> None:
+    """Keep this half-space if the opponent's strategy exceeds it by the widest margin so far."""
+    wider = outside & (margin > max(me.margin, LEAST_MARGIN * me.size))
+    if anywhere(wider):
+        me.margin, me.offset = where(wider, margin, me.margin), where(wider, bound, me.offset)
+        copy_where(wider, me.away, me.normal)
+        copy_where(wider, escape, me.escape)

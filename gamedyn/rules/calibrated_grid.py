@@ -1,15 +1,18 @@
 """The book's forecasters: no internal regret for the squared loss, on a fixed grid of forecasts."""
 
 import math
+from dataclasses import replace
 from itertools import combinations_with_replacement
 from typing import Annotated, Any
 
 import numpy as np
 
-from gamedyn.engine.lanes import Frame, State, Vector, call, fill, fma, play, random, take
+from gamedyn.engine.lanes import Frame, Lanes, State, Vector, call, fill, fma, play, random, take, where
+from gamedyn.engine.memory import Step
 from gamedyn.engine.sampling import sample
 from gamedyn.errors import GamedynError
 from gamedyn.parameters import About
+from gamedyn.rules.blocks import spanned
 from gamedyn.rules.forecasting import Forecaster, own_losses
 from gamedyn.rules.internal import InternalRegret
 from gamedyn.rules.rule import Rule, Seat, advisers
@@ -18,6 +21,7 @@ from gamedyn.rules.stationary import LEAK, stationary
 DEFAULT_POINTS = 16
 MAX_POINTS = 2000
 MAX_RECALL = 20
+MAX_LANE_PATTERNS = 16  # lanes go through every pattern in each round
 
 
 class _OnGrid(Forecaster, abstract=True):
@@ -119,12 +123,15 @@ class CheckedCalibrated(_OnGrid):
     guarantee = "Calibrated to O(1/r) under every checking rule that is active in a positive share of rounds"
     source = "Section 3.7, Theorems 3.3 and 3.4"
     examples = ("checked-calibrated(periods=[2, 3], recall=0)",)
-    mode = "scalar"
 
     periods: Annotated[tuple[int, ...], About("check each phase of these", at_least=1, at_most=10**6)] = (2,)
     recall: Annotated[
         int, About("check each pattern of so many outcomes", at_least=0, at_most=MAX_RECALL)
     ] = 1
+
+    def seated(self, seat: Seat) -> Step:
+        player = super().seated(seat)
+        return player if player.fields["patterns"] <= MAX_LANE_PATTERNS else replace(player, mode="scalar")
 
     def memory(self, seat: Seat) -> dict[str, Any]:
         grid = self.grid_memory(seat)
@@ -141,7 +148,7 @@ class CheckedCalibrated(_OnGrid):
             "lengths": np.array(self.periods, int),
             "firsts": np.array(firsts),
             "patterns": patterns,
-            "active": State(1 + len(self.periods)),
+            "pattern": State(),
             "regret": State(firsts[-1], points, points),
             "rate": State(points, points, scratch=True),
             "chances": State(points),
@@ -150,23 +157,39 @@ class CheckedCalibrated(_OnGrid):
 
     @staticmethod
     def choose(me: Frame, p: Vector) -> None:
-        for k in range(len(me.lengths)):
-            me.active[k + 1] = me.firsts[k] + me.t % me.lengths[k]
         for i in range(len(me.rate)):
             fill(me.rate[i], LEAK)
-            for k in range(len(me.active)):
-                regret = me.regret[int(me.active[k]), i]
-                for j in range(len(regret)):
-                    me.rate[i, j] += max(regret[j], 0.0)
+        for k in spanned(me.pattern):
+            _add_rates(me.regret[k], where(me.pattern == k, 1.0, 0.0), me.rate)
+        for k in range(len(me.lengths)):
+            _add_rates(me.regret[_phase(me, k)], 1.0, me.rate)
         stationary(me.rate, me.chances)
         _announce(me, me.chances, p)
 
     @staticmethod
     def learn(me: Frame, loss: Vector) -> None:
         _squared_losses(me, me.squared)
-        for k in range(len(me.active)):
-            regret = me.regret[int(me.active[k])]
-            for i in range(len(regret)):
-                for j in range(len(regret)):
-                    regret[i, j] = fma(me.chances[i], me.squared[i] - me.squared[j], regret[i, j])
-        me.active[0] = int(me.active[0] * len(me.forecast) + me.others) % me.patterns
+        for k in spanned(me.pattern):
+            _add_regrets(me, where(me.pattern == k, 1.0, 0.0), me.regret[k])
+        for k in range(len(me.lengths)):
+            _add_regrets(me, 1.0, me.regret[_phase(me, k)])
+        longer = fma(me.pattern, len(me.forecast), me.others)
+        me.pattern = longer - math.floor(longer / me.patterns) * me.patterns
+
+
+def _phase(me: Frame, period: int) -> int:
+    """The number of that period's checking rule that is active in this round."""
+    return me.firsts[period] + me.t % me.lengths[period]
+
+
+def _add_rates(regret: Vector, active: Lanes, rate: Vector) -> None:
+    for i in range(len(rate)):
+        for j in range(len(rate)):
+            rate[i, j] = fma(active, max(regret[i, j], 0.0), rate[i, j])
+
+
+def _add_regrets(me: Frame, active: Lanes, regret: Vector) -> None:
+    for i in range(len(regret)):
+        chance, own = active * me.chances[i], me.squared[i]
+        for j in range(len(regret)):
+            regret[i, j] = fma(chance, own - me.squared[j], regret[i, j])

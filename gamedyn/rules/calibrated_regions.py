@@ -1,18 +1,22 @@
 """A forecaster that is calibrated on each best-response region, for any number of outcomes."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from gamedyn.engine.lanes import Frame, State, Vector, copy, dot, fill, play, random
+from gamedyn.engine.lanes import Frame, Lanes, State, Vector, add_at, dot, fma, play, random, take, where
+from gamedyn.engine.memory import Step
 from gamedyn.engine.sampling import sample
 from gamedyn.equilibria.nash.minimax import minimax
+from gamedyn.rules.blocks import anywhere, copy_where, spanned
 from gamedyn.rules.forecasting import Forecaster, own_losses
 from gamedyn.rules.rule import Seat
 from gamedyn.rules.stationary import LEAK, stationary
 
 THINNEST_REGION = 1e-10  # as a share of the payoff range
 INSIDE = 1e-9  # how much further than its region's boundary a forecast is pulled, to settle ties
+MAX_LANE_OUTCOMES = 128  # past this, choosing each lane's forecast costs more than lanes save
 
 
 class RegionCalibrated(Forecaster):
@@ -30,25 +34,29 @@ class RegionCalibrated(Forecaster):
 
     guarantee = "Calibrated on each best-response region; internal regret O(sqrt(N / t))"
     source = "Section 6.6, Theorem 6.4"
-    mode = "scalar"
+
+    def seated(self, seat: Seat) -> Step:
+        player = super().seated(seat)
+        return player if len(own_losses(seat)) <= MAX_LANE_OUTCOMES else replace(player, mode="scalar")
 
     def memory(self, seat: Seat) -> dict[str, Any]:
         table = own_losses(seat)
         replies, centres = _regions(table)
         regions, outcomes = centres.shape
         return {
-            "replies": replies,
+            "replies": replies.astype(float),
             "centres": centres,
             "reply_losses": np.ascontiguousarray(table[:, replies].T),
             "centre_losses": centres @ table[:, replies],
             "forecast": State(outcomes),
             "held": State(regions, outcomes, fill=centres),
-            "counts": State(regions, outcomes),
+            "counts": State(regions * outcomes),
             "block": State(regions, fill=1.0),
             "uses": State(regions),
             "regret": State(regions, regions),
             "rate": State(regions, regions, scratch=True),
             "chances": State(regions, scratch=True),
+            "suffered": State(regions, scratch=True),
             "region": State(),
             "shown": State(fill=-1.0),  # the region whose forecast is in `forecast`
         }
@@ -60,34 +68,39 @@ class RegionCalibrated(Forecaster):
                 me.rate[i, j] = me.regret[i, j] + LEAK
         stationary(me.rate, me.chances)
         me.region = sample(me.chances, random(me))
-        if me.shown != me.region:
+        if anywhere(me.shown != me.region):
             me.shown = me.region
-            copy(me.held[int(me.region)], me.forecast)
-        play(p, me.replies[int(me.region)])
+            for i in spanned(me.region):
+                copy_where(me.region == i, me.held[i], me.forecast)
+        play(p, take(me.replies, me.region))
 
     @staticmethod
     def learn(me: Frame, loss: Vector) -> None:
-        i, y = int(me.region), int(me.others)
+        add_at(me.counts, fma(me.region, len(me.forecast), me.others), 1.0)
         for j in range(len(me.replies)):
-            me.regret[i, j] = max(me.regret[i, j] + me.reply_losses[i, y] - me.reply_losses[j, y], 0.0)
-        me.counts[i, y] += 1
-        me.uses[i] += 1
-        if me.uses[i] == me.block[i] * me.block[i]:
-            _renew_forecast(me, i)
+            me.suffered[j] = take(me.reply_losses[j], me.others)
+        for i in spanned(me.region):
+            used, own = where(me.region == i, 1.0, 0.0), me.suffered[i]
+            for j in range(len(me.replies)):
+                me.regret[i, j] = max(fma(used, own - me.suffered[j], me.regret[i, j]), 0.0)
+            me.uses[i] += used
+            due = me.uses[i] == me.block[i] * me.block[i]
+            if anywhere(due):
+                _renew_forecast(me, i, due)
 
 
-def _renew_forecast(me: Frame, i: int) -> None:
-    counts, uses, pull = me.counts[i], me.uses[i], 0.0
+def _renew_forecast(me: Frame, i: int, due: Lanes) -> None:
+    counts, uses, pull = me.counts[i * len(me.forecast) :][: len(me.forecast)], me.uses[i], 0.0
     own = dot(counts, me.reply_losses[i])
     for j in range(len(me.replies)):
-        excess = (own - dot(counts, me.reply_losses[j])) / uses
-        if j != i and excess >= 0:
+        if j != i:
+            excess = (own - dot(counts, me.reply_losses[j])) / uses
             margin = me.centre_losses[i, j] - me.centre_losses[i, i]
-            pull = max(pull, min(excess / (excess + margin) + INSIDE, 1.0))
+            pull = max(pull, where(excess >= 0, min(excess / (excess + margin) + INSIDE, 1.0), 0.0))
     for y in range(len(counts)):
-        me.held[i, y] = (1 - pull) * counts[y] / uses + pull * me.centres[i, y]
-    fill(counts, 0.0)
-    me.uses[i], me.block[i], me.shown = 0.0, me.block[i] + 1, -1.0
+        me.held[i, y] = where(due, (1 - pull) * counts[y] / uses + pull * me.centres[i, y], me.held[i, y])
+        counts[y] = where(due, 0.0, counts[y])
+    me.uses[i], me.block[i], me.shown = where(due, 0.0, uses), me.block[i] + where(due, 1.0, 0.0), -1.0
 
 
 def _regions(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -2,95 +2,114 @@
 
 import math
 
-from gamedyn.engine.lanes import Frame, State, Vector, fill, fma, normalise
+from gamedyn.engine.lanes import Frame, Lanes, State, Vector, add_at, fill, fma, normalise, where
+from gamedyn.rules.blocks import anywhere, copy_where, spanned
 
 NEGLIGIBLE = 1e-11
 PIVOTS_PER_ACTION = 50
+NONE = -1.0  # in place of a row or a column
 
 
 def matrix_game_memory(n: int, m: int) -> dict[str, State]:
-    """For n actions against m. Write the loss of i against j to `me.tableau[j, i]`, and call `solve`."""
-    return {
+    """For n actions against m. Write the loss of i against j to `me.game[j * n + i]`, and call `solve`."""
+    solution = State(n + m, scratch=True)
+    sizes = {"game": m * n, "basic": m, "nonbasic": n, "lead": n + 1, "factors": m + 1}
+    return {name: State(size, scratch=True) for name, size in sizes.items()} | {
         "tableau": State(m + 1, n + 1, scratch=True),
-        "basic": State(m, scratch=True),
-        "nonbasic": State(n, scratch=True),
-        "counter": State(m, scratch=True),
+        "solution": solution,
+        "minimax": solution[:n],
+        "counter": solution[n:],
     }
 
 
-def solve(me: Frame, p: Vector) -> None:
-    """Write a minimax strategy to `p`, and the opponent's to `me.counter`.
+def solve(me: Frame, sign: float, wanted: Lanes, p: Vector) -> None:
+    """Where wanted, write a minimax strategy of `sign * me.game` to `p`, and the opponent's to `me.counter`.
 
     With the losses moved into [1, 2], p is proportional to the x >= 0 that maximises sum(x) subject to
     tableau @ x <= 1, and the opponent's strategy to the duals.
     """
-    tableau, n, m = me.tableau, len(p), len(me.counter)
-    _start(tableau, n, m)
-    for i in range(n):
-        me.nonbasic[i] = i
-    for j in range(m):
-        me.basic[j] = n + j
+    tableau, n, m, going = me.tableau, len(p), len(me.counter), wanted
+    _start(me, sign, n, m)
     for pivots in range(PIVOTS_PER_ACTION * (n + m)):
         # The most negative cost is quick, and Bland's rule, which takes over, cannot cycle.
-        column = _entering(tableau[m], me.nonbasic, pivots > 5 * (n + m))
-        row = _leaving(tableau, me.basic, column) if column >= 0 else -1
-        if row < 0:
+        column = where(going, _entering(tableau[m], me.nonbasic, pivots > 5 * (n + m)), NONE)
+        if not anywhere(column != NONE):
             break
-        _pivot(tableau, row, column)
-        me.basic[row], me.nonbasic[column] = me.nonbasic[column], me.basic[row]
-    fill(p, 0.0)
-    fill(me.counter, 0.0)
+        row = _leaving(me, column)
+        going = row != NONE
+        _pivot(me, row, where(going, column, NONE))
+    fill(me.solution, 0.0)
     for j in range(m):
-        if me.basic[j] < n:
-            p[int(me.basic[j])] = max(tableau[j, n], 0.0)
+        add_at(me.solution, me.basic[j], where(me.basic[j] < n, max(tableau[j, n], 0.0), 0.0))
     for i in range(n):
-        if me.nonbasic[i] >= n:
-            me.counter[int(me.nonbasic[i]) - n] = max(tableau[m, i], 0.0)
-    normalise(p)
+        add_at(me.solution, me.nonbasic[i], where(me.nonbasic[i] >= n, max(tableau[m, i], 0.0), 0.0))
+    normalise(me.minimax)
     normalise(me.counter)
+    copy_where(wanted, me.minimax, p)
 
 
-def _start(tableau: Vector, n: int, m: int) -> None:
-    low, high = math.inf, -math.inf
+def _start(me: Frame, sign: float, n: int, m: int) -> None:
+    tableau, low, high = me.tableau, math.inf, -math.inf
+    for k in range(len(me.game)):
+        low, high = min(low, me.game[k]), max(high, me.game[k])
+    best, scale = low if sign > 0 else high, where(high - low > 1e-300, sign / (high - low), 0.0)
     for j in range(m):
         for i in range(n):
-            low, high = min(low, tableau[j, i]), max(high, tableau[j, i])
-    scale = 1 / (high - low) if high - low > 1e-300 else 0.0
-    for j in range(m):
-        for i in range(n):
-            tableau[j, i] = fma(tableau[j, i] - low, scale, 1.0)
-        tableau[j, n] = 1.0
+            tableau[j, i] = fma(me.game[j * n + i] - best, scale, 1.0)
+        tableau[j, n], me.basic[j] = 1.0, n + j
     for i in range(n):
-        tableau[m, i] = -1.0
+        tableau[m, i], me.nonbasic[i] = -1.0, i
     tableau[m, n] = 0.0
 
 
-def _entering(costs: Vector, labels: Vector, by_label: bool) -> int:
-    column, least = -1, math.inf
+def _entering(costs: Vector, labels: Vector, by_label: bool) -> Lanes:
+    column, least = NONE, math.inf
     for i in range(len(labels)):
         rank = labels[i] if by_label else costs[i]
-        if costs[i] < -NEGLIGIBLE and rank < least - NEGLIGIBLE:
-            column, least = i, rank
+        better = (costs[i] < -NEGLIGIBLE) & (rank < least - NEGLIGIBLE)
+        column, least = where(better, float(i), column), where(better, rank, least)
     return column
 
 
-def _leaving(tableau: Vector, labels: Vector, column: int) -> int:
-    row, least = -1, math.inf
-    for j in range(len(labels)):
-        if tableau[j, column] > 100 * NEGLIGIBLE:
-            ratio = max(tableau[j, tableau.shape[1] - 1], 0.0) / tableau[j, column]
-            if ratio < least - 1e-14 or (ratio <= least + 1e-14 and labels[j] < labels[row]):
-                row, least = j, ratio
+def _leaving(me: Frame, column: Lanes) -> Lanes:
+    """The row that first stops the column from growing. The column is left in `me.factors`."""
+    tableau, factors, n = me.tableau, me.factors, len(me.nonbasic)
+    fill(factors, 0.0)
+    for i in spanned(max(column, 0.0)):
+        for j in range(len(factors)):
+            factors[j] = where(column == i, tableau[j, i], factors[j])
+    row, least, label = NONE, math.inf, math.inf
+    for j in range(len(me.basic)):
+        ratio = max(tableau[j, n], 0.0) / factors[j]
+        tighter = (ratio < least - 1e-14) | ((ratio <= least + 1e-14) & (me.basic[j] < label))
+        better = tighter & (factors[j] > 100 * NEGLIGIBLE)
+        row, least = where(better, float(j), row), where(better, ratio, least)
+        label = where(better, me.basic[j], label)
     return row
 
 
-def _pivot(tableau: Vector, row: int, column: int) -> None:
-    lead, scale = tableau[row], 1 / tableau[row, column]
-    lead[column] = 1.0
+def _pivot(me: Frame, row: Lanes, column: Lanes) -> None:
+    """Exchange a basic variable for a nonbasic one. With their row and column emptied, that is the
+    subtraction of `factors` times `lead`, and `lead` is 0 for a replicate that has finished."""
+    tableau, lead, factors = me.tableau, me.lead, me.factors
+    pivot, leaves, enters = math.inf, 0.0, 0.0
+    fill(lead, 0.0)
+    for j in spanned(max(row, 0.0)):
+        here = row == j
+        for i in range(len(lead)):
+            lead[i], tableau[j, i] = where(here, tableau[j, i], lead[i]), where(here, 0.0, tableau[j, i])
+        pivot, factors[j] = where(here, factors[j], pivot), where(here, -1.0, factors[j])
+        leaves = where(here, me.basic[j], leaves)
+    for i in spanned(max(column, 0.0)):
+        here = column == i
+        lead[i] = where(here, 1.0, lead[i])
+        enters, me.nonbasic[i] = where(here, me.nonbasic[i], enters), where(here, leaves, me.nonbasic[i])
+    scale = 1 / pivot
     for i in range(len(lead)):
         lead[i] *= scale
-    for j in range(len(tableau)):
-        if j != row:
-            factor, tableau[j, column] = -tableau[j, column], 0.0
-            for i in range(len(lead)):
-                tableau[j, i] = fma(factor, lead[i], tableau[j, i])
+    for j in spanned(max(row, 0.0)):
+        me.basic[j] = where(row == j, enters, me.basic[j])
+    for j in range(len(factors)):
+        factor = -factors[j]
+        for i in range(len(lead)):
+            tableau[j, i] = fma(factor, lead[i], where(column == i, 0.0, tableau[j, i]))
