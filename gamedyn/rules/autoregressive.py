@@ -5,15 +5,17 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from gamedyn.engine.lanes import Frame, Lanes, State, Vector, call, dot, fma, given, total, where
+from gamedyn.engine.lanes import Frame, Lanes, State, Vector, dot, fma, given, total, where
 from gamedyn.errors import GamedynError
 from gamedyn.parameters import About
+from gamedyn.rules.blocks import anywhere
 from gamedyn.rules.choices import flushed
-from gamedyn.rules.regularisers import REGULARISERS
+from gamedyn.rules.regularisers import project
 from gamedyn.rules.rule import Seat
 from gamedyn.rules.two_actions import _TwoActionRule, play_signed, signed_outcome, stake
 
 NEVER_LEARNS = 1e100  # a penalty that stands for infinity
+UNLEARNT = 1e-50  # more than that penalty lets a prediction move
 
 Lags = Annotated[int, About("how many of the last outcomes it weighs", at_least=1, at_most=1000)]
 Ball = Annotated[
@@ -49,7 +51,7 @@ class LookBack(_TwoActionRule):
         return self.tuning == "fixed"
 
     def memory(self, seat: Seat) -> dict[str, Any]:
-        k, sizes = self.recall, State(self.recall, scratch=True)
+        k = self.recall
         return {
             "stake": stake(self.name, seat),
             "on_l1": self.ball == "l1",
@@ -57,8 +59,7 @@ class LookBack(_TwoActionRule):
             "horizon": float(seat.horizon or math.nan),
             "theta": State(k),
             "recent": State(k),
-            "sizes": sizes,
-            "onto_simplex": REGULARISERS["euclidean"].mirror(sizes),
+            "sizes": State(k, scratch=True),
         }
 
     @staticmethod
@@ -85,7 +86,9 @@ def _onto_l1_ball(me: Frame) -> None:
     for j in range(me.recall):
         me.sizes[j] = abs(me.theta[j])
     outside = total(me.sizes) > 1
-    call(me.onto_simplex)
+    if not anywhere(outside):
+        return
+    project(me.sizes)
     for j in range(me.recall):
         me.theta[j] = where(outside, where(me.theta[j] < 0, -me.sizes[j], me.sizes[j]), me.theta[j])
 
@@ -118,38 +121,56 @@ class LeastSquares(_TwoActionRule):
 
     def memory(self, seat: Seat) -> dict[str, Any]:
         size = self.recall + 1
-        shift, scale = np.array(self.shift or np.zeros(size), float), 1 / math.sqrt(size)
+        scale = 1 / math.sqrt(size)
         features = State(size, fill=scale * (np.arange(size) == 0))
-        return {
+        return ridge_memory([self.penalty], np.array([self.shift or np.zeros(size)], float)) | {
             "stake": stake(self.name, seat),
             "scale": scale,
             "best_responds": self.response == "best",
-            "unfitted": shift * (self.form == "shifted"),  # the part of the weights that the fit ignores
+            "centred": self.form == "centred",
             "features": features,
             "recent": features[1:],
-            "weights": State(size, fill=shift),
-            "inverse": State(size, size, fill=np.eye(size) / self.penalty),
-            "gain": State(size, scratch=True),
         }
 
     @staticmethod
     def choose(me: Frame, p: Vector) -> None:
-        prediction = dot(me.weights, me.features)
-        if me.best_responds:
-            prediction = where(prediction > 0, 1.0, where(prediction < 0, -1.0, 0.0))
-        play_signed(p, -prediction)
+        """With A = X'X + penalty I, the centred w is A^-1 X'Y + penalty A^-1 shift."""
+        for f in range(len(me.penalties)):
+            for i in range(len(me.features)):
+                me.gain[f, i] = dot(me.inverse[f, i], me.features)
+            me.fitted[f] = dot(me.weights[f], me.features)
+            for s in range(len(me.shifts)):
+                shift = me.shifts[s]
+                moved = me.penalties[f] * dot(me.gain[f], shift) if me.centred else dot(me.features, shift)
+                prediction = me.fitted[f] + moved
+                if me.best_responds:
+                    prediction = where(prediction > UNLEARNT, 1.0, where(prediction < -UNLEARNT, -1.0, 0.0))
+                play_signed(p[2 * (f * len(me.shifts) + s) :], -prediction)
 
     @staticmethod
     def learn(me: Frame, loss: Vector) -> None:
         """One step of recursive least squares, by the Sherman-Morrison formula."""
         z, size = signed_outcome(loss, me.stake), len(me.features)
-        error = z - dot(me.weights, me.features) + dot(me.features, me.unfitted)
-        for i in range(size):
-            me.gain[i] = dot(me.inverse[i], me.features)
-        damping = 1 / (1 + dot(me.gain, me.features))
-        for i in range(size):
-            me.weights[i] = fma(me.gain[i] * damping, error, me.weights[i])
-            for j in range(size):
-                me.inverse[i, j] = fma(me.gain[i] * me.gain[j], -damping, me.inverse[i, j])
+        for f in range(len(me.penalties)):
+            gain, error = me.gain[f], z - me.fitted[f]
+            damping = 1 / (1 + dot(gain, me.features))
+            for i in range(size):
+                me.weights[f, i] = fma(gain[i] * damping, error, me.weights[f, i])
+                for j in range(size):
+                    me.inverse[f, i, j] = fma(gain[i] * gain[j], -damping, me.inverse[f, i, j])
         if size > 1:
             push(me.recent, me.scale * z)
+
+
+def ridge_memory(penalties: list[float], shifts: np.ndarray) -> dict[str, Any]:
+    """The fields with which `least-squares` writes a strategy for each penalty and shift, end to end. The
+    shifts share each penalty's fit."""
+    fits, size = len(penalties), shifts.shape[1]
+    return {
+        "penalties": np.array(penalties),
+        "shifts": shifts,
+        "weights": State(fits, size),  # A^-1 X'Y
+        "inverse": State(fits, size, size, fill=np.eye(size) / np.reshape(penalties, (-1, 1, 1))),
+        "gain": State(fits, size),
+        "fitted": State(fits),
+    }

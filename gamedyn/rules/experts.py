@@ -4,7 +4,9 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from gamedyn.engine.lanes import Frame, State, Vector, call, dot, fill, fma
+from gamedyn.engine.lanes import Frame, State, Vector, call, dot
+from gamedyn.engine.loop import call_each
+from gamedyn.engine.memory import Step
 from gamedyn.errors import GamedynError
 from gamedyn.parameters import About
 from gamedyn.rules.reductions import external_bound
@@ -12,7 +14,32 @@ from gamedyn.rules.rule import Feedback, Rule, Seat, advisers
 from gamedyn.rules.weighted_average import Hedge
 
 
-class Experts(Rule):
+class Weighing(Rule, abstract=True):
+    """A rule that plays the mean of its experts' proposals, under the weights of a master rule."""
+
+    family = "Competing with strategies"
+    reports = ("weights",)
+
+    @staticmethod
+    def choose(me: Frame, p: Vector) -> None:
+        call(me.advisers[0])
+        call_each(me.experts)
+        for i in range(me.n):
+            p[i] = dot(me.weights, me.proposals[:, i])
+
+    @staticmethod
+    def learn(me: Frame, loss: Vector) -> None:
+        for j in range(len(me.proposals)):
+            me.briefing[0, j] = dot(me.proposals[j], loss)
+
+
+def weighing_memory(master: Rule, seat: Seat, experts: list[Step], proposals: State) -> dict[str, Any]:
+    """For steps that write the rows of `proposals`. The master is adviser 0, so theirs count from 1."""
+    fields = advisers([master], seat, proposals.shape[0])
+    return fields | {"experts": experts, "proposals": proposals, "weights": fields["advice"][0]}
+
+
+class Experts(Weighing):
     """Run several rules on the same play, let a master rule weigh them by the expected losses of their
     strategies, and play the weighted mean.
 
@@ -20,7 +47,6 @@ class Experts(Rule):
     it follows whichever rule is best at the time.
     """
 
-    family = "Competing with strategies"
     guarantee = "Regret against the best of G rules at most the master's external regret over G actions"
     source = "Section 1.2; Han, Rakhlin and Sridharan (2013), Competing with strategies"
     examples = (
@@ -28,7 +54,6 @@ class Experts(Rule):
         "experts(rules=[fixed, internal-regret], master=fixed-share(switches=2))",
     )
     takes_start = True
-    reports = ("weights",)
 
     rules: Annotated[tuple[Rule, ...], About("the experts")]
     master: Annotated[Rule, About("the external-regret rule that weighs them")] = Hedge()
@@ -47,31 +72,16 @@ class Experts(Rule):
                 "experts: rules is empty. List at least one, as in rules=[hedge, regret-matching]."
             )
         for rule in self.rules:
-            if rule.needs_actions or rule.feedback == Feedback.BANDIT:
+            if rule.needs_actions or rule.feedback <= Feedback.BANDIT:
                 raise GamedynError(
                     f"{rule.name} learns from actions that it draws itself, and an expert draws none. "
                     "Give experts rules with full information."
                 )
 
     def memory(self, seat: Seat) -> dict[str, Any]:
-        master, proposals = advisers([self.master], seat, len(self.rules)), State(len(self.rules), seat.n)
-        # The master is adviser 0, which gives it a random stream of its own.
+        proposals = State(len(self.rules), seat.n)
         experts = [rule.seated(seat.for_adviser(j + 1, proposals[j])) for j, rule in enumerate(self.rules)]
-        return master | {"experts": experts, "proposals": proposals, "weights": master["advice"][0]}
-
-    @staticmethod
-    def choose(me: Frame, p: Vector) -> None:
-        call(me.advisers[0])
-        fill(p, 0.0)
-        for j in range(len(me.experts)):
-            call(me.experts[j])
-            for i in range(me.n):
-                p[i] = fma(me.weights[j], me.proposals[j, i], p[i])
-
-    @staticmethod
-    def learn(me: Frame, loss: Vector) -> None:
-        for j in range(len(me.experts)):
-            me.briefing[0, j] = dot(me.proposals[j], loss)
+        return weighing_memory(self.master, seat, experts, proposals)
 
     def regret_bound(self, n: int, rounds: np.ndarray, unit: float) -> tuple[str, np.ndarray] | None:
         master = external_bound(self.master, len(self.rules), rounds, unit)

@@ -7,16 +7,17 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from gamedyn.engine.lanes import Frame, State, Vector, call, exp, fma, log
-from gamedyn.engine.memory import Step
+from gamedyn.engine.lanes import Frame, State, Vector, exp, fma, log, softmax
 from gamedyn.errors import GamedynError, brief
-from gamedyn.parameters import About
-from gamedyn.rules.autoregressive import NEVER_LEARNS, LeastSquares
-from gamedyn.rules.experts import Experts
-from gamedyn.rules.regularisers import REGULARISERS
+from gamedyn.parameters import About, whole_number
+from gamedyn.rules.autoregressive import NEVER_LEARNS, LeastSquares, ridge_memory
+from gamedyn.rules.experts import Weighing, weighing_memory
+from gamedyn.rules.regularisers import project
 from gamedyn.rules.rule import Feedback, Rule, Seat
 from gamedyn.rules.two_actions import FAMILY, PAPER, stake
 from gamedyn.rules.weighted_average import Hedge
+
+GROWTHS = (0, 0.5, 1)
 
 RegulariserName = Annotated[Literal["euclidean", "entropic"], About("the regulariser")]
 
@@ -46,25 +47,33 @@ class ScheduledLeader(Rule):
             raise GamedynError(f"scheduled-leader: centre is {brief(self.centre)}. Make it sum to 1.")
 
     def memory(self, seat: Seat) -> dict[str, Any]:
-        centre, regulariser = self.centre or (1 / seat.n,) * seat.n, REGULARISERS[self.regulariser]
+        centre = self.centre or (1 / seat.n,) * seat.n
         if len(centre) != seat.n:
             raise GamedynError(
                 f"scheduled-leader: centre has {len(centre)} probabilities, but the player has {seat.n} "
                 "actions. Give one for each."
             )
-        return {
+        return leaders_memory(self.regulariser, np.ones(1), [self.growth], np.array([centre], float)) | {
             "first_step": seat.scale.unit.map(lambda unit: unit / (self.penalty or unit)),
-            "score": regulariser.scores(State(seat.n, fill=centre)),
-            "mirror": regulariser.mirror(seat.strategy),
+            "entropic": self.regulariser == "entropic",
             "total": State(seat.n),
         }
 
     @staticmethod
     def choose(me: Frame, p: Vector) -> None:
-        step = me.first_step * exp(-me.growth * log(float(me.t)))
-        for i in range(me.n):
-            p[i] = fma(-step, me.total[i], me.score[i])
-        call(me.mirror)
+        n, log_t, growths, centres = me.n, log(float(me.t)), len(me.growths), len(me.scores)
+        for g in range(growths):
+            decayed = me.first_step * exp(-me.growths[g] * log_t)
+            for m in range(len(me.multiples)):
+                step = decayed / me.multiples[m]
+                for c in range(centres):
+                    own = p[((m * growths + g) * centres + c) * n :][:n]
+                    for i in range(n):
+                        own[i] = fma(-step, me.total[i], me.scores[c, i])
+                    if me.entropic:
+                        softmax(own)
+                    else:
+                        project(own)
 
     @staticmethod
     def learn(me: Frame, loss: Vector) -> None:
@@ -72,14 +81,23 @@ class ScheduledLeader(Rule):
             me.total[i] += loss[i]
 
 
-class _Grid(Rule, abstract=True):
-    """`experts` over a list of rules that depends on the player and the length of the run."""
+def leaders_memory(
+    regulariser: str, multiples: np.ndarray, growths: Any, centres: np.ndarray
+) -> dict[str, Any]:
+    """The fields with which `scheduled-leader` writes a strategy for each multiple of its penalty, growth and
+    centre, end to end."""
+    with np.errstate(divide="ignore"):
+        scores = np.log(centres) if regulariser == "entropic" else centres
+    return {"multiples": multiples, "growths": np.array(growths, float), "scores": scores}
 
-    family = FAMILY
+
+class _Grid(Weighing, abstract=True):
+    """`experts` over a list of rules that depends on the player and the length of the run. They share their
+    sums, so one rule's kernel plays them all."""
+
     guarantee = "Regret against the best of its G experts at most sqrt(ln G / (2 t))"
     source = PAPER
     needs_horizon = True
-    reports = ("weights",)
 
     master: Annotated[Rule, About("the external-regret rule that weighs them")] = Hedge(tuning="fixed")
 
@@ -87,10 +105,11 @@ class _Grid(Rule, abstract=True):
         """The grid, for a player with that many actions in a run of that length."""
         raise NotImplementedError
 
-    def seated(self, seat: Seat) -> Step:
-        assert seat.horizon is not None
-        rules = self.experts(seat.horizon, seat.n, float(np.max(seat.scale.unit.fill)))  # type: ignore[arg-type]
-        return replace(Experts(rules=tuple(rules), master=self.master).seated(seat), owner=self)
+    def team_memory(self, seat: Seat, rule: Rule, size: int, fields: dict[str, Any]) -> dict[str, Any]:
+        """For a rule that these fields turn into that many experts."""
+        proposals = State(size, seat.n)
+        team = rule.seated(seat.for_adviser(1, proposals.reshape(proposals.size), actions=seat.actions))
+        return weighing_memory(self.master, seat, [replace(team, fields=team.fields | fields)], proposals)
 
 
 class LeastSquaresGrid(_Grid):
@@ -106,19 +125,21 @@ class LeastSquaresGrid(_Grid):
     response: Annotated[Literal["linear", "best"], About("how they act on their predictions")] = "linear"
 
     def experts(self, rounds: int, actions: int = 2, payoff_range: float = 1.0) -> list[Rule]:
-        penalties = [max(2**j / rounds, 1e-9) for j in range(int(3 * math.log2(rounds)) + 1)]
-        units = np.eye(self.recall + 1)
-        shifts = [None, *map(tuple, units), *map(tuple, 0 - units)]
-        return [
-            LeastSquares(
-                recall=self.recall, penalty=penalty, shift=shift, form=self.form, response=self.response
-            )
-            for penalty, shift in product([*penalties, NEVER_LEARNS], shifts)
-        ]
+        return [self._member(penalty=x, shift=shift) for x, shift in product(*self._axes(rounds))]
 
-    def seated(self, seat: Seat) -> Step:
-        stake(self.name, seat)
-        return super().seated(seat)
+    def memory(self, seat: Seat) -> dict[str, Any]:
+        stake(self.name, seat)  # so that a refusal bears this rule's name
+        penalties, shifts = self._axes(seat.horizon)
+        size = len(penalties) * len(shifts)
+        return self.team_memory(seat, self._member(), size, ridge_memory(penalties, shifts))
+
+    def _member(self, **parameters: Any) -> Rule:
+        return LeastSquares(recall=self.recall, form=self.form, response=self.response, **parameters)
+
+    def _axes(self, rounds: Any) -> tuple[list[float], np.ndarray]:
+        rounds, units = whole_number("rounds", rounds, 1), np.eye(self.recall + 1)
+        penalties = [max(2**j / rounds, 1e-9) for j in range(int(3 * math.log2(rounds)) + 1)]
+        return [*penalties, NEVER_LEARNS], np.vstack([0 * units[0], units, 0 - units])
 
 
 class FtrlGrid(_Grid):
@@ -131,9 +152,20 @@ class FtrlGrid(_Grid):
     regulariser: RegulariserName = "euclidean"
 
     def experts(self, rounds: int, actions: int = 2, payoff_range: float = 1.0) -> list[Rule]:
-        pure, penalties = np.eye(actions), payoff_range * 2.0 ** np.arange(-4, int(math.log2(rounds)) + 1)
-        centres = [None, *map(tuple, pure), *map(tuple, (pure + 1 / actions) / 2)]
+        multiples, centres = self._axes(rounds, whole_number("actions", actions, 1))
         return [
             ScheduledLeader(regulariser=self.regulariser, centre=centre, penalty=penalty, growth=growth)
-            for penalty, growth, centre in product(penalties, (0, 0.5, 1), centres)
+            for penalty, growth, centre in product(payoff_range * multiples, GROWTHS, centres)
         ]
+
+    def memory(self, seat: Seat) -> dict[str, Any]:
+        multiples, centres = self._axes(seat.horizon, seat.n)
+        fields = leaders_memory(self.regulariser, multiples, GROWTHS, centres)
+        size = len(multiples) * len(GROWTHS) * len(centres)
+        return self.team_memory(seat, ScheduledLeader(regulariser=self.regulariser), size, fields)
+
+    @staticmethod
+    def _axes(rounds: Any, actions: int) -> tuple[np.ndarray, np.ndarray]:
+        pure, uniform = np.eye(actions), np.full(actions, 1 / actions)
+        multiples = 2.0 ** np.arange(-4, int(math.log2(whole_number("rounds", rounds, 1))) + 1)
+        return multiples, np.vstack([uniform, pure, (pure + uniform) / 2])

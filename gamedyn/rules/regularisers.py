@@ -8,8 +8,9 @@ import numpy as np
 
 from gamedyn.engine.lanes import Frame, Lanes, State, Vector, fma, largest, normalise, softmax, where
 from gamedyn.engine.memory import Step, step
+from gamedyn.rules.blocks import anywhere
 
-MAX_LANE_ACTIONS = 16  # past this, a few passes for each replicate beat N passes across lanes
+FEW_ACTIONS = 4  # up to here, trying every level is quicker than searching for the right one
 
 
 def entropic(me: Frame) -> None:
@@ -17,22 +18,23 @@ def entropic(me: Frame) -> None:
 
 
 def euclidean(me: Frame) -> None:
-    """Projection cuts the scores off at the highest of the levels that their top groups ask for."""
-    x, level = me.point, -1.0
+    project(me.point)
+
+
+def project(x: Vector) -> None:
+    """Move x to the nearest point of the simplex, by cutting it off at the highest of the levels that its top
+    groups ask for. Michelot's search for that drops the entries below the level until it stops rising."""
+    level = -1.0
     recentre(x)
+    if len(x) <= FEW_ACTIONS:
+        for i in range(len(x)):
+            level = max(level, _level(x, x[i]))
+    else:
+        lower = -math.inf
+        while anywhere(level > lower):
+            lower, level = level, max(level, _level(x, level))
     for i in range(len(x)):
-        level = max(level, _level(x, x[i]))
-    _clip(x, level)
-
-
-def euclidean_by_passes(me: Frame) -> None:
-    """Michelot's projection, which drops the scores below the level until it stops rising."""
-    x, lower = me.point, -1.0
-    recentre(x)
-    level = _level(x, lower)
-    while level > lower:
-        lower, level = level, _level(x, level)
-    _clip(x, lower)
+        x[i] = max(x[i] - level, 0.0)
 
 
 def recentre(x: Vector) -> None:
@@ -49,11 +51,6 @@ def _level(x: Vector, least: Lanes) -> Lanes:
         mass += where(x[i] >= least, x[i], 0.0)
         count += where(x[i] >= least, 1.0, 0.0)
     return mass / count
-
-
-def _clip(x: Vector, level: Lanes) -> None:
-    for i in range(len(x)):
-        x[i] = max(x[i] - level, 0.0)
 
 
 def tsallis(me: Frame) -> None:
@@ -97,8 +94,6 @@ class Regulariser:
 
     def mirror(self, point: State) -> Step:
         """A step that replaces the scores in `point` by their strategy."""
-        if self.kernel is euclidean and point.size > MAX_LANE_ACTIONS:
-            return Step(euclidean_by_passes, {"point": point}, "scalar")
         return step(self.kernel, point=point, iterations=3 + math.ceil(math.log2(point.size) / 2))
 
     def scores(self, strategy: State) -> State:

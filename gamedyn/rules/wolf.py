@@ -12,7 +12,6 @@ from gamedyn.engine.lanes import (
     Vector,
     add_to_entry,
     argmin,
-    call,
     copy,
     entry,
     fma,
@@ -21,7 +20,7 @@ from gamedyn.engine.lanes import (
 )
 from gamedyn.parameters import About
 from gamedyn.rules.choices import TIE, explore, flushed
-from gamedyn.rules.regularisers import REGULARISERS
+from gamedyn.rules.regularisers import project
 from gamedyn.rules.rule import Feedback, Rule, Seat
 
 
@@ -96,9 +95,7 @@ class GigaWolf(Rule):
 
     def memory(self, seat: Seat) -> dict[str, Any]:
         fast, slow = seat.prior.map(np.copy), seat.prior.map(np.copy)
-        project = REGULARISERS["euclidean"].mirror
-        steps = {"project_fast": project(fast), "project_slow": project(slow)}
-        return steps | {"fast": fast, "slow": slow, "before": State(seat.n, scratch=True)}
+        return {"fast": fast, "slow": slow, "before": State(seat.n, scratch=True)}
 
     @staticmethod
     def choose(me: Frame, p: Vector) -> None:
@@ -111,8 +108,8 @@ class GigaWolf(Rule):
         for i in range(me.n):
             me.fast[i] = fma(-eta, loss[i], me.fast[i])
             me.slow[i] = fma(-eta / 3, loss[i], me.slow[i])
-        call(me.project_fast)
-        call(me.project_slow)
+        project(me.fast)
+        project(me.slow)
         moved, apart = _squared_distance(me.slow, me.before), _squared_distance(me.slow, me.fast)
         pull = where(moved < apart, math.sqrt(moved / apart), 1.0)
         for i in range(me.n):
