@@ -7,12 +7,14 @@ the second term alone. The latest round is the lowest digit, and rounds before t
 import math
 from typing import Annotated, Any, Literal
 
-from gamedyn.engine.lanes import Frame, Lanes, State, Vector, copy, fma, take
+from gamedyn.engine.lanes import Frame, Lanes, State, Vector, add_at, fma, take, where
 from gamedyn.errors import GamedynError
 from gamedyn.parameters import About
+from gamedyn.rules.blocks import spanned
 from gamedyn.rules.rule import Seat
 
 MAX_TABLE = 10**8
+FEW_ROWS = 5  # up to here, blending the rows beats fetching each replicate's own
 
 Watches = Annotated[Literal["everyone", "others"], About("whose actions it remembers")]
 
@@ -38,9 +40,25 @@ def next_context(me: Frame, others: Lanes) -> Lanes:
 
 def read_row(table: Vector, context: Lanes, row: Vector) -> None:
     """Copy a context's row of a flat table."""
-    if len(table) == len(row):
-        copy(table, row)
-    else:
-        start = context * len(row)
-        for i in range(len(row)):
-            row[i] = take(table, start + i)
+    n, rows = len(row), spanned(context)
+    if len(rows) > FEW_ROWS:
+        for i in range(n):
+            row[i] = take(table, fma(context, n, i))
+        return
+    for i in range(n):
+        value = table[rows.start * n + i]
+        for c in range(rows.start + 1, rows.stop):
+            value = where(context == c, table[c * n + i], value)
+        row[i] = value
+
+
+def add_to_row(table: Vector, context: Lanes, amounts: Vector) -> None:
+    """Add to a context's row of a flat table."""
+    n, rows = len(amounts), spanned(context)
+    if len(rows) > FEW_ROWS:
+        for i in range(n):
+            add_at(table, fma(context, n, i), amounts[i])
+        return
+    for c in rows:
+        for i in range(n):
+            table[c * n + i] += where(context == c, amounts[i], 0.0)

@@ -20,11 +20,10 @@ from gamedyn.engine.lanes import (
     normalise,
     play,
     smallest,
-    take,
 )
 from gamedyn.errors import GamedynError
 from gamedyn.parameters import About
-from gamedyn.rules.contexts import Watches, context_memory, next_context, read_row
+from gamedyn.rules.contexts import Watches, add_to_row, context_memory, next_context, read_row
 from gamedyn.rules.exponential import exponential_weights
 from gamedyn.rules.forecasting import Forecaster, own_losses
 from gamedyn.rules.rule import Feedback, Rule, Seat
@@ -34,12 +33,6 @@ Recall = Annotated[int, About("how many of the last rounds it conditions on", at
 
 MAX_LOG_ODDS = 100.0  # keeps products of weights out of the slow subnormals
 MAX_TREE_STEP = 60.0  # so that one round cannot make odds beyond MAX_LOG_ODDS matter
-
-
-def add_to_row(table: Vector, context: Any, loss: Vector) -> None:
-    """Add the losses to a context's row of a flat table."""
-    for i in range(len(loss)):
-        add_at(table, fma(context, len(loss), i), loss[i])
 
 
 class Markov(Rule):
@@ -66,19 +59,22 @@ class Markov(Rule):
         contexts = fields["contexts"]
         return fields | {
             "total": State(contexts * seat.n),
-            "visits": State(contexts),
+            "visits": State(contexts, fill=1.0),  # counting the next one
+            "visit": State(1, scratch=True),
+            "once": np.ones(1),
             "log_n": math.log(seat.n),
         }
 
     @staticmethod
     def choose(me: Frame, p: Vector) -> None:
-        visit = take(me.visits, me.context) + 1
+        read_row(me.visits, me.context, me.visit)
         read_row(me.total, me.context, p)
-        exponential_weights(p, -me.eta * me.unit if given(me.eta) else -2 * math.sqrt(me.log_n / visit), p)
+        eta = me.eta * me.unit if given(me.eta) else 2 * math.sqrt(me.log_n / me.visit[0])
+        exponential_weights(p, -eta, p)
 
     @staticmethod
     def learn(me: Frame, loss: Vector) -> None:
-        add_at(me.visits, me.context, 1.0)
+        add_to_row(me.visits, me.context, me.once)
         add_to_row(me.total, me.context, loss)
         me.context = next_context(me, me.others)
 
@@ -144,6 +140,7 @@ class TreeExperts(Rule):
             "own": State(depth + 1, seat.n),
             "below": State(depth + 1, seat.n),
             "kept": State(seat.n, scratch=True),
+            "node": State(1, scratch=True),  # one node's log odds, or their change
         }
 
     @staticmethod
@@ -157,7 +154,8 @@ class TreeExperts(Rule):
         copy(me.own[depth], p)
         for d in range(depth - 1, -1, -1):
             copy(p, me.below[d])
-            odds = exp(min(max(take(me.log_odds, me.path[d]), -MAX_LOG_ODDS), MAX_LOG_ODDS))
+            read_row(me.log_odds, me.path[d], me.node)
+            odds = exp(min(max(me.node[0], -MAX_LOG_ODDS), MAX_LOG_ODDS))
             share = 1 / (1 + odds)
             for i in range(me.n):
                 p[i] = fma(odds * share, me.own[d, i], share * p[i])
@@ -170,7 +168,8 @@ class TreeExperts(Rule):
         for d in range(len(me.path)):
             add_to_row(me.total, me.path[d], loss)
         for d in range(len(me.path) - 1):
-            add_at(me.log_odds, me.path[d], log(dot(me.own[d], me.kept) / dot(me.below[d], me.kept)))
+            me.node[0] = log(dot(me.own[d], me.kept) / dot(me.below[d], me.kept))
+            add_to_row(me.log_odds, me.path[d], me.node)
         me.context = next_context(me, me.others)
 
 

@@ -11,8 +11,8 @@ from gamedyn.engine.lanes import Frame, State, smallest
 from gamedyn.engine.memory import Step, step
 from gamedyn.errors import GamedynError
 from gamedyn.parameters import About
-from gamedyn.rules.contexts import Watches, context_memory, next_context, read_row
-from gamedyn.rules.markov import Recall, add_to_row, tree_description
+from gamedyn.rules.contexts import Watches, add_to_row, context_memory, next_context, read_row
+from gamedyn.rules.markov import Recall, tree_description
 from gamedyn.strategies.base import Feed, StrategyClass, Tally
 
 MAX_MERGED_STATES = 600_000
