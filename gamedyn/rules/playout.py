@@ -4,26 +4,24 @@ The guarantees hold in expectation, against an opponent who knows the past but n
 """
 
 import math
-from functools import cache
 from typing import Annotated, Any
 
 import numpy as np
 
-from gamedyn.engine.lanes import Frame, Lanes, State, Vector, exp, fma, random, take, where
+from gamedyn.engine.lanes import Frame, Lanes, State, Vector, exp, fma, log, random, take, where
 from gamedyn.engine.sampling import normal
 from gamedyn.errors import GamedynError
 from gamedyn.parameters import About
+from gamedyn.rules.blocks import anywhere
 from gamedyn.rules.rule import Seat
 from gamedyn.rules.two_actions import _TwoActionRule, play_signed, prediction_form, signed_outcome, stake
 
-STRIDE = 10  # coins looked up at once
-STRIDES_PER_DRAW = 5
-COINS_PER_DRAW = STRIDE * STRIDES_PER_DRAW
+COINS_PER_DRAW = 50
 SIGNS_AT_ONCE = 5
-MAX_COIN_ROUNDS = 10**6
+MAX_COIN_ROUNDS = 10**7
 MAX_BETA_ROUNDS = 10**5
 NARROWEST = 0.25  # a Brownian motion stays this close to 0, wherever it ends, with probability below 1e-6
-IMAGES = 15  # enough terms for a precision of 1e-12 at NARROWEST
+FAINTEST = 1e-12  # a series of images stops at terms below this
 NEGLIGIBLE = 1e-100  # keeps products out of the slow subnormals
 
 Scale = Annotated[float, About("the size of a future step", at_least=0, at_most=1e6)]
@@ -34,7 +32,7 @@ def _horizon(name: str, seat: Seat, limit: int, remedy: str) -> int:
     assert seat.horizon is not None
     if seat.horizon > limit:
         raise GamedynError(
-            f"{name} draws all the remaining rounds in every round, so it plays at most {limit:,}, "
+            f"{name} keeps a table with a row for each round, so it plays at most {limit:,}, "
             f"not {seat.horizon:,}. {remedy}"
         )
     return seat.horizon
@@ -45,9 +43,11 @@ def reach(end: Lanes, high: Lanes, low: Lanes, z: float) -> Lanes:
     return max(end - z + high, z - end - low)
 
 
-def equalising_decision(widest: Lanes, end: Lanes, high: Lanes, low: Lanes) -> Lanes:
-    """(Phi(-1) - Phi(1)) / 2, for a future that sums to `end`, and whose tails reach `widest`."""
-    return (max(widest, reach(end, high, low, -1.0)) - max(widest, reach(end, high, low, 1.0))) / 2
+def between_reaches(me: Frame, end: Lanes, share: Lanes) -> tuple[Lanes, Lanes]:
+    """The point that share of the way from the reach at z = 1 to that at z = -1, and half the whole way."""
+    start = reach(end, me.high, me.low, 1.0)
+    length = reach(end, me.high, me.low, -1.0) - start
+    return fma(share, length, start), length / 2
 
 
 class _FullHistory(_TwoActionRule, abstract=True):
@@ -65,20 +65,17 @@ class _FullHistory(_TwoActionRule, abstract=True):
             me.high, me.low = max(me.high - z, 0.0), min(me.low - z, 0.0)
 
 
-@cache
-def _strides() -> dict[str, np.ndarray]:
-    """For each STRIDE coins, read as a binary number, the end and the extremes of their walk."""
-    walks = np.cumsum((np.arange(2**STRIDE)[:, None] >> np.arange(STRIDE)[::-1] & 1) * 2.0 - 1, axis=1)
-    return {"ends": walks[:, -1].copy(), "tops": walks.max(axis=1), "bottoms": walks.min(axis=1)}
-
-
 class CoinPlayout(_FullHistory):
     """Compete with the strategies sum theta_i z_i over the earlier signed outcomes, with sum |theta_i| <= 1.
 
-    Each round it draws a walk S of steps +-scale for the remaining rounds, and plays
-    f = (Phi(-1) - Phi(1)) / 2, where Phi(z) = max(max |S|, S_end - z + high, z - S_end - low), and high and
-    low are the extreme sums of -z from an earlier round to the present. A round costs time in proportion to
-    the rounds left.
+    For a walk S of steps +-scale over the remaining rounds, the playout is f = (Phi(-1) - Phi(1)) / 2, where
+    Phi(z) = max(max |S|, S_end - z + high, z - S_end - low), and high and low are the extreme sums of -z from
+    an earlier round to the present.
+
+    It draws only S_end, so a round takes constant time. Given that, the mean of f is the integral of H / 2
+    between the values that max(S_end - z + high, z - S_end - low) takes at z = 1 and z = -1, where H is the
+    distribution of max |S|. One uniform point stands for the integral, which gives each action the same
+    probability as drawing the whole walk would.
 
     The signed outcome z is action 0's loss less action 1's, scaled to [-1, 1], and action 0 has probability
     (1 + f) / 2. At scale 1, the expected regret on outcomes of +-1 is the minimax regret.
@@ -90,24 +87,58 @@ class CoinPlayout(_FullHistory):
     scale: Scale = 1.0
 
     def memory(self, seat: Seat) -> dict[str, Any]:
-        _horizon(self.name, seat, MAX_COIN_ROUNDS, "Use brownian-playout, whose rounds take constant time.")
-        return super().memory(seat) | _strides()
+        from scipy.special import gammaln
+
+        horizon = _horizon(self.name, seat, MAX_COIN_ROUNDS, "Use brownian-playout, which needs none.")
+        return super().memory(seat) | {"log_factorials": gammaln(np.arange(horizon) + 1.0)}
 
     @staticmethod
     def choose(me: Frame, p: Vector) -> None:
-        strides, single = divmod(me.horizon - me.t, STRIDE)
-        end = widest = coins = 0.0 * me.high
-        for s in range(strides):
-            coins = (random(me) if s % STRIDES_PER_DRAW == 0 else coins) * 2.0**STRIDE
-            stride = math.floor(coins)
-            coins -= stride
-            widest = max(widest, max(end + take(me.tops, stride), -end - take(me.bottoms, stride)))
-            end += take(me.ends, stride)
-        for _ in range(single):
-            end += where(random(me) < 0.5, -1.0, 1.0)
-            widest = max(widest, abs(end))
-        decision = equalising_decision(me.scale * widest, me.scale * end, me.high, me.low)
-        play_signed(p, decision * (me.t > 1))
+        me.draws = me.t << 32  # each round has draws of its own, however many the last one took
+        tosses, share = float(me.horizon - me.t), random(me)
+        heads = count_heads(me, tosses)
+        point, half = between_reaches(me, me.scale * (2 * heads - tosses), share)
+        barrier = -math.floor(-point / me.scale) if me.scale > 0 else where(point > 0, tosses + 1, 0.0)
+        play_signed(p, half * walk_stays_within(me.log_factorials, barrier, heads, tosses) * (me.t > 1))
+
+
+def log_ways(log_factorials: Vector, heads: Lanes, tosses: float) -> Lanes:
+    """ln C(tosses, heads) - ln(tosses!)."""
+    h = min(max(heads, 0.0), tosses)
+    return where(h == heads, -take(log_factorials, h) - take(log_factorials, tosses - h), -math.inf)
+
+
+def count_heads(me: Frame, tosses: float) -> Lanes:
+    """A fair binomial draw, by rejection from a slightly wider Gaussian, rounded.
+
+    At d from the middle, C(n, heads) is at most exp(-2 (d^2 - 1/4) / (n + 1)) times its peak.
+    """
+    slack, heads = 1 / math.sqrt(tosses + 1), -1.0
+    spread = math.sqrt((tosses + 1) * (1 + slack)) / 2
+    ceiling = log_ways(me.log_factorials, tosses // 2, tosses) + slack * (1 + slack) / 2
+    while anywhere(heads < 0):
+        z = normal(me)
+        offer = math.floor(fma(spread, z, (tosses + 1) / 2)) + 0.0
+        accepted = log(1 - random(me)) <= log_ways(me.log_factorials, offer, tosses) + z * z / 2 - ceiling
+        heads = where((heads < 0) & accepted, offer, heads)
+    return heads
+
+
+def walk_stays_within(log_factorials: Vector, barrier: Lanes, heads: Lanes, tosses: float) -> Lanes:
+    """The probability that |S| stays below a whole number m, for a fair walk S with h heads in n tosses.
+
+    By reflection it is the sum of (-1)^k C(n, h + k m) / C(n, h) over all whole k.
+    """
+    possible = barrier > max(abs(2 * heads - tosses), NARROWEST * math.sqrt(tosses))
+    direct, k, sign = log_ways(log_factorials, heads, tosses), 0, 1.0
+    probability = images = where(possible, 1.0, 0.0)
+    while anywhere(images > FAINTEST):
+        k, sign = k + 1, -sign
+        up = exp(log_ways(log_factorials, heads + k * barrier, tosses) - direct)
+        down = exp(log_ways(log_factorials, heads - k * barrier, tosses) - direct)
+        images = where(images > FAINTEST, up + down, 0.0)
+        probability = fma(sign, images, probability)
+    return probability
 
 
 def stays_within(level: Lanes, end: Lanes) -> Lanes:
@@ -116,23 +147,22 @@ def stays_within(level: Lanes, end: Lanes) -> Lanes:
     By the method of images it is 1 + sum_k (-1)^k (exp(-2km(km - end)) + exp(-2km(km + end))) at level m.
     """
     m = max(level, max(abs(end), NARROWEST))
-    decay, probability, sign = max(exp(-4 * m * m), NEGLIGIBLE), 1.0, -1.0
+    decay, sign = max(exp(-4 * m * m), NEGLIGIBLE), 1.0
     up = up_ratio = max(exp(-2 * m * (m - end)), NEGLIGIBLE)
     down = down_ratio = max(exp(-2 * m * (m + end)), NEGLIGIBLE)
-    for _ in range(IMAGES):
-        probability, sign = fma(sign, up + down, probability), -sign
+    probability = images = where(level < m, 0.0, 1.0)
+    while anywhere(images > FAINTEST):
+        images, sign = where(images > FAINTEST, up + down, 0.0), -sign
+        probability = fma(sign, images, probability)
         up_ratio, down_ratio = max(up_ratio * decay, NEGLIGIBLE), max(down_ratio * decay, NEGLIGIBLE)
         up, down = max(up * up_ratio, NEGLIGIBLE), max(down * down_ratio, NEGLIGIBLE)
-    return where(level < m, 0.0, probability)
+    return probability
 
 
 class BrownianPlayout(_FullHistory):
-    """`coin-playout` with a Brownian motion for the walk, so that a round takes constant time.
+    """`coin-playout` with a Brownian motion for the walk, whose end is scale sqrt(rounds left) N(0, 1).
 
-    It draws the motion's end, S_end = scale sqrt(rounds left) N(0, 1). It needs max |S| only through
-    its distribution H given that end: it is the integral of H / 2 between the values that
-    max(S_end - z + high, z - S_end - low) takes at z = 1 and z = -1. One uniform point stands for the
-    integral, which gives each action the same probability as drawing max |S| would, with no root to find.
+    Its rounds are cheaper and its runs may be of any length, for a quarter more regret in the worst case.
     """
 
     guarantee = (
@@ -145,11 +175,9 @@ class BrownianPlayout(_FullHistory):
     @staticmethod
     def choose(me: Frame, p: Vector) -> None:
         spread, end = me.scale * math.sqrt(me.horizon - me.t), normal(me)
-        start = reach(spread * end, me.high, me.low, 1.0)
-        length = reach(spread * end, me.high, me.low, -1.0) - start
-        point = fma(random(me), length, start)
+        point, half = between_reaches(me, spread * end, random(me))
         within = stays_within(point / spread, end) if spread > 0 else where(point >= 0, 1.0, 0.0)
-        play_signed(p, length * within / 2 * (me.t > 1))
+        play_signed(p, half * within * (me.t > 1))
 
 
 def prior_memory(rounds: int, points: int, zeros: tuple[float, ...]) -> dict[str, Any]:

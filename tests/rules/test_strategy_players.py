@@ -6,10 +6,12 @@ import math
 import numpy as np
 import pytest
 from harness import assert_matches, losses_seen, random_game
+from scipy.special import gammaln
+from scipy.stats import binom
 
 import gamedyn as gd
 from gamedyn.engine.streams import keys, uniform
-from gamedyn.rules.playout import equalising_decision, stays_within
+from gamedyn.rules.playout import count_heads, stays_within, walk_stays_within
 
 UNEVEN = gd.Game([[[3, -1], [0, 5]], [[0, 1], [2, 0]]])
 THREE = random_game(2, 2, 3, low=-3, high=5)
@@ -165,7 +167,15 @@ def test_scheduled_leader(regulariser, growth):
     assert_matches(transcription, rule, game)
 
 
-@pytest.mark.parametrize("grid", [gd.rules.FtrlGrid(), gd.rules.LeastSquaresGrid(recall=0)])
+@pytest.mark.parametrize(
+    "grid",
+    [
+        gd.rules.FtrlGrid(),
+        gd.rules.FtrlGrid(regulariser="entropic"),
+        gd.rules.LeastSquaresGrid(recall=0),
+        gd.rules.LeastSquaresGrid(form="centred", response="best"),
+    ],
+)
 def test_a_grid_is_hedge_over_its_experts(grid):
     rounds, experts = 8, grid.experts(8, 2, 6)
     losses, _, history = played(grid, UNEVEN, rounds)
@@ -180,26 +190,58 @@ def potential(past, future):
     return np.abs(np.cumsum([0, *future[::-1], *(-past[:0:-1])])).max()
 
 
-def test_coin_playout():
-    rounds, stream = 75, draws()
-    losses, _, history = played("coin-playout(scale=1.5)", THREE, rounds)
-    z = signed(THREE, losses)
-    for t, decision in enumerate(decisions(history), 1):
-        left = rounds - t
-        steps = coins(stream, left - left % 10) + [1 if next(stream) >= 0.5 else -1 for _ in range(left % 10)]
-        # The walk starts from the last round.
-        low, high = (potential(np.append(z[: t - 1], y), 1.5 * np.array(steps[::-1])) for y in (-1, 1))
-        assert decision == pytest.approx((low - high) / 2, abs=1e-12)
+@pytest.mark.parametrize("scale", [0, 1, 1.5])
+def test_coin_playout_plays_on_average_what_every_walk_would(scale):
+    script, count = [0, 2, 2, 1, 0, 0, 1, 2, 1], 20_000
+    game, rounds = random_game(2, 3, low=-3, high=5), len(script)
+    rules = [f"coin-playout(scale={scale})", f"scripted(actions={script})"]
+    run = gd.simulate(game, rules, rounds, count, seed=1, checkpoints=rounds)
+    z, found = signed(game, losses_seen(game, run.history(), 0)), 2 * run.strategies[0][..., 0] - 1
+    for t in range(rounds):
+        walks = [scale * np.array(signs) for signs in itertools.product((-1, 1), repeat=rounds - t - 1)]
+        low, high = (np.mean([potential(np.append(z[:t], y), walk) for walk in walks]) for y in (-1, 1))
+        error = 4 * found[:, t].std() / count**0.5
+        assert found[:, t].mean() == pytest.approx((low - high) / 2, abs=error + 1e-9)
 
 
 def test_coin_playout_has_the_minimax_regret_on_every_sequence_of_five():
-    for z in map(np.array, itertools.product((-1, 1), repeat=5)):
-        loss = high = low = 0
-        for t in range(1, 5):
-            walks = [np.cumsum([0, *signs]) for signs in itertools.product((-1, 1), repeat=4 - t)]
-            loss += z[t] * np.mean([equalising_decision(abs(w).max(), w[-1], high, low) for w in walks])
-            high, low = max(0, high - z[t]), min(0, low - z[t])
-        assert loss + max(abs(z[i] * z[i + 1 :].sum()) for i in range(5)) == 2.125
+    for script in itertools.product((0, 1), repeat=5):
+        rules = ["coin-playout", f"scripted(actions={list(script)})"]
+        run = gd.simulate("matching-pennies", rules, 5, 20_000, seed=0, checkpoints=1)
+        regrets = gd.strategies.regret(run, "full-history", 0, expected=True).total
+        assert regrets.mean() == pytest.approx(2.125, abs=0.03)
+
+
+@pytest.mark.parametrize("tosses", [0, 1, 2, 7, 400])
+def test_the_law_of_a_walks_maximum_matches_a_count_of_paths(tosses):
+    log_factorials = gammaln(np.arange(tosses + 1) + 1)
+    for barrier in (1, 2, 3, 6, 15, 50):
+        paths = np.eye(2 * barrier - 1)[barrier - 1]
+        for _ in range(tosses):
+            paths = np.convolve(paths, [1, 0, 1])[1:-1]
+        for heads in range(tosses + 1):
+            end = 2 * heads - tosses
+            share = paths[barrier - 1 + end] / math.comb(tosses, heads) if abs(end) < barrier else 0
+            with np.errstate(all="ignore"):
+                found = walk_stays_within(log_factorials, float(barrier), float(heads), float(tosses))
+            assert found == pytest.approx(share, abs=1e-7)
+
+
+class Heads(gd.rules.CoinPlayout, abstract=True):
+    reports = ("high",)
+
+    def choose(me, p):
+        me.high = count_heads(me, float(me.horizon - me.t))
+        p[0], p[1] = 1.0, 0.0
+
+
+@pytest.mark.parametrize("rounds", [5, 101])
+def test_heads_are_binomial(rounds):
+    times, count = np.arange(1, 6), 50_000
+    run = gd.simulate("matching-pennies", [Heads(), "fixed"], rounds, count, seed=0, checkpoints=list(times))
+    for tosses, heads in zip(rounds - times, run.reports[0]["high"].T, strict=False):
+        seen = np.bincount(heads.astype(int), minlength=tosses + 1).cumsum() / count
+        assert abs(seen - binom.cdf(np.arange(tosses + 1), tosses, 0.5)).max() < 2 / count**0.5
 
 
 def stays_within_by_modes(level, end):
@@ -258,7 +300,7 @@ def test_beta_playout(game):
         ("beta-playout", "jordan", 5, "2x2 games"),
         ("beta-playout", "prisoners-dilemma", 5, "no weakly dominant action"),
         ("beta-playout", "matching-pennies", 1e6, "at most 100,000"),
-        ("coin-playout", "matching-pennies", 1e7, "Use brownian-playout"),
+        ("coin-playout", "matching-pennies", 1e8, "Use brownian-playout"),
         ("markov(recall=40)", "matching-pennies", 5, "Lower recall"),
         ("tree-experts(eta=100)", "matching-pennies", 5, "at most 30"),
         ("least-squares(shift=[1])", "matching-pennies", 5, "Give 3"),
