@@ -1,4 +1,4 @@
-"""The engine beside QuantEcon and NumPy, and beside itself: threads, leaps, growth and every rule."""
+"""The engine beside QuantEcon and NumPy, and beside itself: threads, leaps and growth."""
 
 import quantecon.game_theory as qe
 from threadpoolctl import threadpool_limits
@@ -49,21 +49,6 @@ def growth(game):
         print(f"Ten times the {name}: {ratio:.1f}x the time")
 
 
-def every_rule():
-    games = [gd.Game.from_losses(random_losses((n, n))) for n in (2, 3, 10)]
-    hedge = [seconds_per_round(game, "hedge", 64, seconds=0.1) for game in games]
-    print("\nRules that cost over 3x hedge, stepping 64 replicates: 2x2, 3x3, 10x10")
-    for name in gd.rule_names():
-        ratios = []
-        for game, unit in zip(games, hedge, strict=True):
-            try:
-                ratios.append(seconds_per_round(game, name, 64, seconds=0.05, leap=False) / unit)
-            except gd.GamedynError:  # it needs parameters, or another kind of game
-                ratios.append(0)
-        if max(ratios) > 3:
-            print(f"{name:<34}", *(f"{ratio:7.1f}" if ratio else "      -" for ratio in ratios), flush=True)
-
-
 if __name__ == "__main__":
     game = gd.Game.from_losses(random_losses((3, 3)))
     fictitious_play(game)
@@ -71,4 +56,3 @@ if __name__ == "__main__":
     leaps()
     large_expected_play()
     growth(game)
-    every_rule()
