@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from gamedyn.cli import app
 from gamedyn.rules import registry
 
 ROOT = Path(__file__).parents[1]
@@ -27,14 +28,27 @@ def test_examples_run(page, command, tmp_path, monkeypatch):
             exec(compile(text, page.name, "exec"), namespace)
         elif language == "sh":
             for line in re.findall(r"^(?:.*&& )?gamedyn (.*)", text, re.MULTILINE):
-                outcome = command(*shlex.split(line, comments=True))
+                outcome = command(*shlex.split(line.partition(" > ")[0], comments=True))
                 assert outcome.status == 0, f"{line}: {outcome.err}"
+        elif language == "py":  # it needs a cluster
+            compile(text, page.name, "exec")
+        elif language == "console":  # these install, serve or take minutes, so they are only parsed
+            for line in re.findall(r"^(?:\$ )?gamedyn (.*)", text, re.MULTILINE):
+                app.parse_args(shlex.split(line, comments=True), exit_on_error=False)
 
 
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "figures/README.md"], ids=lambda page: page.name)
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_headings(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)\)", page.read_text(encoding="utf-8")):
+        text = (page.parent / (file or page.name)).read_text(encoding="utf-8").lower()
+        headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
+        assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings], file
 
 
 def test_the_readme_lists_every_page():

@@ -2,6 +2,7 @@
 
 import inspect
 import shlex
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -97,7 +98,7 @@ def plot(
         subject, settings = _approach(game, simulation or Simulation(), player, target)
         words += settings
     else:
-        subject = gd.load_run(game) if saved else gd.load_game(game)
+        subject = gd.load_run(game) if saved else _game(game)
         if kind in NEED_A_TABLE:
             game_of(subject).require_table()
         words += ["--saved"] * saved
@@ -120,6 +121,15 @@ def plot(
     with progress_bar("Drawing", measured=False):
         gd.plots.save(draw(subject, **arguments), out, recipe)
     say(f"Wrote {out}. To make it again: {recipe}")
+
+
+def _game(spelling: str) -> "gd.Game":
+    try:
+        return gd.load_game(spelling)
+    except GamedynError as error:
+        if zipfile.is_zipfile(spelling):
+            raise GamedynError(f"{error} If it is a saved run, add --saved.") from None
+        raise
 
 
 def _argument(game: "gd.Game", name: str, values: Any) -> Any:

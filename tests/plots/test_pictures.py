@@ -235,3 +235,9 @@ def test_axes_end_near_the_data_of_a_short_log():
 def test_saving_what_is_not_a_figure_says_how(tmp_path):
     with pytest.raises(gd.GamedynError, match="Give a figure or axes"):
         gd.plots.save(gd.simulate("chicken", "hedge", 10), tmp_path / "run.png")
+
+
+def test_a_saved_run_given_as_a_game_gets_the_option_that_it_lacks(command, tmp_path):
+    gd.simulate("chicken", "hedge", 10).save(saved := tmp_path / "chicken.run")
+    assert "add --saved" in command("plot", "overview", saved, "--out", tmp_path / "a.png").err
+    assert "--saved" not in command("plot", "overview", "chiken", "--out", tmp_path / "a.png").err
