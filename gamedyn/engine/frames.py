@@ -138,6 +138,8 @@ def get_field(context: Any, builder: Any, frame_type: FrameType, frame: Any, nam
         return array_at(context, builder, result, data, shape)
     if kind in ("state", "counter"):
         return builder.load(place(context, builder, frame, word, result), align=8)
+    if kind == "flag":
+        return builder.load_atomic(place(context, builder, frame, word, result), "monotonic", 8)
     if kind in ("step", "steps"):
         return linked(builder, frame, I64(word))
     value = read_word(builder, frame, word)

@@ -14,7 +14,7 @@ import numpy as np
 
 from gamedyn.engine.lanes import copy
 from gamedyn.engine.machine import Machine
-from gamedyn.engine.memory import Counter, State, Step, all_steps, fields_of, step
+from gamedyn.engine.memory import Counter, Flag, State, Step, all_steps, fields_of, step
 from gamedyn.engine.primitives import Frame, call
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def in_groups(steps: list[Step]) -> list[Step]:
 
 
 def play_stretch(me: Frame) -> None:
-    """Fused, this keeps the state in registers, so other threads see and halt it only between stretches."""
+    """Fused, this keeps the state in registers. It returns often, so that a fused form can take over."""
     last = min(me.round + STRETCH, me.until)
     while me.round < last and not me.halted:
         me.round += 1
@@ -107,7 +107,7 @@ class Loop:
         width: int,
     ) -> None:
         self.clock, self.times, self.width = clock, times, width
-        self.checkpoint, self.last_checkpoint, self.halted = Counter(), Counter(), Counter()
+        self.checkpoint, self.last_checkpoint, self.halted = Counter(), Counter(), Flag()
         per_checkpoint = width * sum(state.size for state in recorded.values())
         self.capacity = min(len(times), max(1, TAPE_FLOATS // per_checkpoint))
         self.tapes = {
@@ -144,7 +144,7 @@ class Loop:
         return Snapshot(floats, np.empty((replicates, len(self.lasting_counters)), np.int64))
 
     def run(self, job: Job, threads: int = 1, progress: Progress | None = None) -> None:
-        """Play a job. An error in a thread, or Ctrl-C, stops every thread within a stretch."""
+        """Play a job. An error in a thread, or Ctrl-C, stops every thread within a round."""
         starts = range(0, len(job.replicates), self.width)
         workers = [_Worker(self, job) for _ in range(min(threads, len(starts)))]
         queue, lock = iter(starts), threading.Lock()

@@ -13,12 +13,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gamedyn.compiling import switched_off
-from gamedyn.engine.memory import Counter, State, Step, all_steps, fields_of, floats_needed, is_step_list
+from gamedyn.engine.memory import (
+    Counter,
+    Flag,
+    State,
+    Step,
+    all_steps,
+    fields_of,
+    floats_needed,
+    is_step_list,
+)
 from gamedyn.reachable import fingerprint
 
 CACHE_LINE = 8  # floats
 KERNEL_SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int, *[ctypes.c_void_p] * 4)
 KINDS = {
+    Flag: "flag",
     Counter: "counter",
     Step: "step",
     bool: "bool",

@@ -58,6 +58,10 @@ class Counter:
     start: int = 0
 
 
+class Flag(Counter):
+    """One that another thread sets, and that kernels therefore read afresh each time."""
+
+
 @dataclass(eq=False)
 class Step:
     """A kernel and the fields of its frame: numbers and arrays (constant), `State`, `Counter`, and other

@@ -3,6 +3,8 @@
 from gamedyn.engine.lanes import Frame, Lanes, Vector, copy, fill, fma, take, where
 from gamedyn.engine.primitives import PICK_RANGE, pick, surely_zero
 
+FEW_ROWS = 10
+
 
 def can_shuffle() -> bool:
     from gamedyn.engine.lowering import has_avx512
@@ -20,8 +22,11 @@ def joint_index(actions: Vector, strides: Vector) -> Lanes:
 
 def look_up_row(me: Frame) -> None:
     """One replicate: copy a row of the table."""
-    me.others = joint_index(me.actions, me.strides)
-    copy(me.table[int(me.others)], me.losses)
+    if len(me.table) <= 2:  # choosing between two loaded rows is quicker than computing an address
+        look_up_by_blends(me)
+    else:
+        me.others = joint_index(me.actions, me.strides)
+        copy(me.table[int(me.others)], me.losses)
 
 
 def look_up_by_blends(me: Frame) -> None:
@@ -62,8 +67,15 @@ def multiply_strategies(me: Frame) -> None:
             me.product[i, j] = weight * me.second[j]
 
 
-def average_few_rows(me: Frame) -> None:
+def average_rows(me: Frame) -> None:
     """The weighted sum of a table's rows."""
+    if len(me.table) <= FEW_ROWS:
+        _average_by_column(me)
+    else:
+        _average_by_row(me)
+
+
+def _average_by_column(me: Frame) -> None:
     for i in range(len(me.losses)):
         loss = me.table[0, i] * me.weights[0]
         for m in range(1, len(me.table)):
@@ -71,8 +83,8 @@ def average_few_rows(me: Frame) -> None:
         me.losses[i] = loss
 
 
-def average_rows(me: Frame) -> None:
-    """The same for a long table, read in order. Four rows at a time saves stores."""
+def _average_by_row(me: Frame) -> None:
+    """Four rows at a time saves stores, with the sums in the same order."""
     fill(me.losses, 0.0)
     a = b = c = waiting = 0
     for d in range(len(me.table)):

@@ -6,17 +6,17 @@ from gamedyn.engine.lanes import Frame, Lanes, add_at, add_to_entry, dot, fma, p
 from gamedyn.engine.primitives import pick
 from gamedyn.engine.tables import joint_index
 
+FEW_PROFILES = 9
 BASE = 32
 MAX_DIGITS = 10  # in that base, which a float holds exactly
 
 
 def count_profile(me: Frame) -> None:
-    add_at(me.counts, joint_index(me.actions, me.strides), me.span)
-
-
-def count_profile_by_blends(me: Frame) -> None:
-    """With no store to a computed place, a fused round can keep all its state in registers."""
-    add_to_entry(me.counts, joint_index(me.actions, me.strides), me.span)
+    profile = joint_index(me.actions, me.strides)
+    if len(me.counts) <= FEW_PROFILES:  # with no store to a computed place, a fused round stays in registers
+        add_to_entry(me.counts, profile, me.span)
+    else:
+        add_at(me.counts, profile, me.span)
 
 
 def count_profile_in_digits(me: Frame) -> None:

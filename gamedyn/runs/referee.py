@@ -15,7 +15,6 @@ from gamedyn.engine.seats import Monitoring, Roads, Scale, Signals
 from gamedyn.games.game import Game
 
 MAX_PAGES = 8  # past this many shuffles for one loss, loading it is faster
-FEW_ROWS = 10
 
 
 class Referee:
@@ -110,10 +109,7 @@ class Referee:
     def sampled_tally(self, actions: State, clock: Clock, width: int) -> list[Step]:
         counts = self.joint.reshape(self.joint.size)
         common = {"counts": counts, "actions": actions, "strides": strides_of(self.shape)}
-        few = counts.size <= tallies.MAX_DIGITS
-        if few and width == 1:
-            return [step(tallies.count_profile_by_blends, span=clock.span, **common)]
-        if not few or not tables.can_shuffle():
+        if width == 1 or counts.size > tallies.MAX_DIGITS or not tables.can_shuffle():
             return [step(tallies.count_profile, span=clock.span, **common)]
         # The digits are back at 0 at every checkpoint, so nothing in them needs keeping.
         digits = {"digits": State(scratch=True), "places": float(tallies.BASE) ** np.arange(PICK_RANGE)}
@@ -143,8 +139,7 @@ class TableReferee(Referee):
         table, strides = self.tables[player], others_strides(self.shape, player)
         common = {"actions": actions, "strides": strides, "others": self.others[player], "losses": losses}
         if width == 1:
-            kernel = tables.look_up_by_blends if len(table) <= 2 else tables.look_up_row
-            return [step(kernel, table=table, **common)]
+            return [step(tables.look_up_row, table=table, **common)]
         if len(table) > MAX_PAGES * PICK_RANGE or not tables.can_shuffle():
             return [step(tables.look_up_by_loads, table=table.ravel(), **common)]
         padded = np.concatenate([table, np.zeros((-len(table) % PICK_RANGE, table.shape[1]))])
@@ -159,8 +154,8 @@ class TableReferee(Referee):
         for turn, weights in enumerate(others, 1):
             size = table.size // weights.size
             rest = losses if turn == len(others) else State(size, scratch=True)
-            kernel = tables.average_few_rows if weights.size <= FEW_ROWS else tables.average_rows
-            steps.append(step(kernel, table=table.reshape(weights.size, size), weights=weights, losses=rest))
+            rows = table.reshape(weights.size, size)
+            steps.append(step(tables.average_rows, table=rows, weights=weights, losses=rest))
             table = rest
         return steps
 

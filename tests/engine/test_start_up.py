@@ -34,6 +34,8 @@ gd.simulate("random(players=3, actions=5, seed=1)", rules, 99, start="random")
 ENDLESS = """
 import signal, gamedyn as gd
 signal.signal(signal.SIGINT, signal.default_int_handler)
+from gamedyn.engine import fusing
+fusing.LEAST_SECONDS = fusing.SECONDS_PER_LINE = {seconds}
 gd.simulate("shapley", "hedge", 1e13, 2, threads=2, progress=lambda share: print("playing", flush=True))
 """
 
@@ -78,9 +80,11 @@ for rule in ("hedge", "regret-testing(period=20)"):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
-def test_ctrl_c_stops_a_run_that_would_take_days():
+@pytest.mark.parametrize("seconds", [0, 1e99], ids=["fused", "in steps"])
+def test_ctrl_c_stops_a_run_that_would_take_days(seconds):
+    code = ENDLESS.format(seconds=seconds)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-c", ENDLESS], cwd=ROOT, text=True, **pipes) as process:
+    with subprocess.Popen([sys.executable, "-c", code], cwd=ROOT, text=True, **pipes) as process:
         try:
             assert process.stdout.readline() == "playing\n"
             process.send_signal(signal.SIGINT)
