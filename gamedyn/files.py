@@ -1,15 +1,22 @@
 """Writing a file so that a failure leaves the old one whole."""
 
 import os
+import platform
+import re
 import secrets
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
 from gamedyn.errors import GamedynError
 
 PathLike = str | os.PathLike[str]
+
+UNFINISHED = re.compile(r"\.(?P<machine>[0-9a-f]{8})-(?P<process>[0-9]{1,9})-[0-9a-f]{16}\.partial")
+_MACHINE = f"{zlib.crc32(os.fsencode(platform.node())):08x}"
 
 
 def check_destination(path: PathLike) -> None:
@@ -30,7 +37,8 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     """A binary file that takes the place of `path` only once it is complete."""
     check_destination(path)
     target = Path(path).expanduser().resolve()
-    partial = target.with_name(f".{secrets.token_hex(8)}.partial")
+    _remove_abandoned(target.parent)
+    partial = target.with_name(f".{_MACHINE}-{os.getpid()}-{secrets.token_hex(8)}.partial")
     try:
         with open(partial, "xb") as file:
             yield file
@@ -43,3 +51,15 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
         raise GamedynError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
         partial.unlink(missing_ok=True)
+
+
+@lru_cache
+def _remove_abandoned(folder: Path) -> None:
+    """Remove what this machine's killed processes left unfinished. Once a folder, since it may be large."""
+    with suppress(OSError):
+        for found in filter(None, map(UNFINISHED.fullmatch, os.listdir(folder))):
+            import psutil
+
+            if found["machine"] == _MACHINE and not psutil.pid_exists(int(found["process"])):
+                with suppress(OSError):
+                    (folder / found[0]).unlink()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import gamedyn
 from gamedyn.errors import GamedynError
-from gamedyn.files import PathLike, atomic_write
+from gamedyn.files import UNFINISHED, PathLike, atomic_write
 from gamedyn.games.formats.source import read_bytes
 from gamedyn.runs.archive import (
     WRONG_CONTENTS,
@@ -31,7 +31,6 @@ MANIFEST = "sweep.json"
 REMEDY = "Choose another folder, or discard its pieces with --fresh (fresh=True)."
 
 _PIECE = re.compile(r"piece-\d+\.npz")
-_UNFINISHED = re.compile(r"\.[0-9a-f]{16}\.partial")
 
 
 def load_sweep(folder: PathLike) -> "pd.DataFrame":
@@ -75,7 +74,7 @@ class Folder:
                     file.write(json.dumps(_manifest(experiment, parts), indent=1).encode())
             store = cls(path)
             store._check(parts, experiment.seed)
-            store._remove(_UNFINISHED)
+            store._remove(UNFINISHED)
         except OSError as error:
             raise GamedynError(f"Cannot use the folder {folder}: {error.strerror}. Choose another.") from None
         return store
@@ -112,7 +111,7 @@ class Folder:
         if stored["source"] != source_digest():
             raise GamedynError(
                 f"{self.path} was filled by other code (gamedyn {stored['gamedyn']}), whose results may "
-                f"differ. gamedyn.runs.sweeps.load_sweep reads them as they are. {REMEDY}"
+                f"differ. gd.load_sweep reads them as they are. {REMEDY}"
             )
         changed = ["seed"] * (seed not in (None, self.seed))
         changed += [name for name, digest in parts.items() if stored["parts"].get(name) != digest]
