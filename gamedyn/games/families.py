@@ -5,11 +5,13 @@ import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial
+from operator import methodcaller
 from typing import Annotated, Any
 
 import numpy as np
 
 from gamedyn.errors import GamedynError, unknown
+from gamedyn.games.draws import draw, draw_integers
 from gamedyn.games.exact import as_fraction
 from gamedyn.games.game import Game
 from gamedyn.games.numerals import WHOLE_LIMIT
@@ -18,7 +20,7 @@ from gamedyn.games.tables import MAX_PAYOFFS, MAX_PLAYERS, check_size
 from gamedyn.parameters import About, check_arguments, parameters_of
 from gamedyn.spelling import Call, canonical
 
-# A random family gives bare payoffs, because building a `Game` takes longer than an ensemble spends on one.
+# A random family gives bare payoffs. For an ensemble it takes a range of seeds, which adds a first axis.
 Family = Callable[..., Game | np.ndarray]
 FAMILIES: dict[str, Family] = {}
 
@@ -71,14 +73,14 @@ def _shape(players: int | None, actions: int | tuple[int, ...]) -> tuple[int, ..
 def random(players: AnyPlayers = None, actions: Actions = 3, seed: Seed = 0) -> np.ndarray:
     """A generic game: independent payoffs, uniform between 0 and 1."""
     shape = _shape(players, actions)
-    return np.random.default_rng(seed).random((len(shape), *shape))
+    return draw(seed, methodcaller("random", (len(shape), *shape)))
 
 
 @family
 def zero_sum(actions: Actions = 3, seed: Seed = 0) -> np.ndarray:
     """Two players. The first has independent payoffs, uniform between -1 and 1, and the second pays them."""
-    table = np.random.default_rng(seed).uniform(-1, 1, _shape(2, actions))
-    return np.array([table, -table])
+    table = 2 * draw(seed, methodcaller("random", _shape(2, actions))) - 1
+    return np.stack([table, -table], axis=-3)
 
 
 @family
@@ -95,36 +97,35 @@ def correlated(
         raise GamedynError(
             f"correlated: {len(shape)} players need a correlation of at least -1/{others}, not {correlation}."
         )
-    noise = np.random.default_rng(seed).standard_normal((len(shape), *shape))
-    mean = noise.mean(axis=0)
+    noise = draw(seed, methodcaller("standard_normal", (len(shape), *shape)))
+    mean = noise.mean(axis=-1 - len(shape), keepdims=True)
     return math.sqrt(1 - correlation) * (noise - mean) + math.sqrt(1 + others * correlation) * mean
 
 
 @family
 def potential(players: AnyPlayers = None, actions: Actions = 3, seed: Seed = 0) -> np.ndarray:
     """An exact potential game: a shared random table, plus terms that a player's own action cannot move."""
-    shape, generator = _shape(players, actions), np.random.default_rng(seed)
+    shape = _shape(players, actions)
     # Nine decimals keep the sums exact, which the binary values of rounded sums would not be.
-    scale = 10**9
-    shared = generator.integers(scale, size=shape)
-    own = (generator.integers(scale, size=(*shape[:k], 1, *shape[k + 1 :])) for k in range(len(shape)))
-    return np.array([shared + term for term in own]) / scale
+    scale, others = 10**9, [(*shape[:k], 1, *shape[k + 1 :]) for k in range(len(shape))]
+    shared, *own = draw_integers(seed, 0, scale, [shape, *others])
+    return np.stack([shared + term for term in own], axis=-1 - len(shape)) / scale
 
 
 @family
 def harmonic(players: AnyPlayers = None, actions: Actions = 3, seed: Seed = 0) -> np.ndarray:
     """A game with no potential part, in which incentives only circulate (Candogan et al., 2011)."""
-    shape, generator = _shape(players, actions), np.random.default_rng(seed)
-    payoffs = np.zeros((len(shape), *shape), dtype=np.int64)
+    shape = _shape(players, actions)
+    payoffs = np.zeros((len(shape), *np.shape(seed), *shape), dtype=np.int64)
     # Each pair bets on a table whose lines sum to 0, at stakes that make sum_k N_k u_k vanish.
-    for j, k in itertools.combinations(range(len(shape)), 2):
-        bet = generator.integers(-(10**5), 10**5, size=shape)
+    pairs = list(itertools.combinations(range(len(shape)), 2))
+    for (j, k), bet in zip(pairs, draw_integers(seed, -(10**5), 10**5, [shape] * len(pairs)), strict=True):
         for axis in (j, k):
-            bet -= np.roll(bet, 1, axis)
+            bet -= np.roll(bet, 1, axis - len(shape))
         divisor = math.gcd(shape[j], shape[k])
         payoffs[j] += shape[k] // divisor * bet
         payoffs[k] -= shape[j] // divisor * bet
-    return payoffs / 10**6
+    return np.moveaxis(payoffs, 0, -1 - len(shape)) / 10**6
 
 
 def _levels(players: int, lowest: int, highest: int) -> tuple[np.ndarray, list[range]]:

@@ -15,6 +15,7 @@ from gamedyn.engine.seats import Scale
 from gamedyn.equilibria.joints import marginals_of
 from gamedyn.equilibria.regrets import relative_payoffs
 from gamedyn.errors import GamedynError, brief
+from gamedyn.games.exact import MAX_DECIMAL_DIGITS
 from gamedyn.games.families import FAMILIES, builder, make_game
 from gamedyn.games.game import MAX_WHOLE_LOSS, Game
 from gamedyn.runs.play import Play
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 MAX_BLENDS = 16  # past this many rows in a table, loading each lane's own is faster
 CONTINUOUS = ("random", "zero-sum", "correlated")
+DECIMALS = 9  # the most that the other families' payoffs have
 
 
 @dataclass(frozen=True)
@@ -57,9 +59,8 @@ class Ensemble:
 
     def payoffs(self, positions: range) -> np.ndarray:
         """The tables of these members, (games, K, N1, ..., NK)."""
-        build = builder(self._member(self.seeds[0]))
-        members = (build(seed=self.seeds[position]) for position in positions)
-        return np.array([getattr(member, "payoffs", member) for member in members]) + 0.0
+        build, seeds = builder(self._member(self.seeds[0])), self.seeds[positions.start : positions.stop]
+        return np.add(np.asarray(build(seed=seeds)), 0.0, order="C")  # as `Game` does
 
     def may_be_whole(self, payoffs: np.ndarray) -> np.ndarray:
         """Whether to search each game, slowly, for a step that makes these payoffs' losses whole numbers.
@@ -95,7 +96,7 @@ class EnsembleReferee(TableReferee):
             )
 
         games = cache(lambda i: Game(payoffs[i]))
-        scaled = [_losses(payoffs, k, {i: games(i) for i in np.flatnonzero(x)}) for k, x in enumerate(whole)]
+        scaled = [_losses(payoffs, k, np.flatnonzero(wanted), games) for k, wanted in enumerate(whole)]
         self.tables = [by_replicate(losses) for losses, _ in scaled]  # type: ignore[misc]
         self.scales = [Scale(*map(by_replicate, scale)) for _, scale in scaled]
 
@@ -112,17 +113,32 @@ class EnsembleReferee(TableReferee):
         return [step(tables.look_up_by_blends, table=table, **common)]
 
 
-def _losses(payoffs: np.ndarray, player: int, whole: dict[Any, Game]) -> tuple[np.ndarray, list[np.ndarray]]:
+def games_innermost(tables: np.ndarray) -> np.ndarray:
+    """The same array, laid out so that NumPy finds the extremes of many small tables quickly."""
+    return np.asfortranarray(tables)
+
+
+def _losses(
+    payoffs: np.ndarray, player: int, whole: np.ndarray, games: Callable[[Any], Game]
+) -> tuple[np.ndarray, list[np.ndarray]]:
     """What `TableReferee` gives the player in each game: its loss table, and the three parts of its scale."""
     own = np.moveaxis(payoffs[:, player], 1 + player, -1)
-    own = own.reshape(len(own), -1, own.shape[-1])
+    own = games_innermost(own.reshape(len(own), -1, own.shape[-1]))
     best, spread = own.max(axis=(1, 2)), np.ptp(own, axis=(1, 2))
     unit, worst = np.where(spread > 0, spread, 1.0), np.ones(len(own))
     losses = (best[:, None, None] - own) / unit[:, None, None]
-    for i, game in whole.items():
-        losses[i], scale = scaled_losses(game, player, whole=True)
+    # Short decimals stand for themselves, so their whole losses need no search.
+    digits = np.rint(own[whole] * 10**DECIMALS)
+    short = (digits / 10**DECIMALS == own[whole]) & (np.abs(digits) < 10**MAX_DECIMAL_DIGITS)
+    short = short.all(axis=(1, 2)) & (spread[whole] > 0)
+    shortfalls = (digits.max(axis=(1, 2), keepdims=True) - digits)[short].astype(np.int64)
+    easy, steps = whole[short], np.gcd.reduce(shortfalls, axis=(1, 2))
+    losses[easy] = shortfalls / steps[:, None, None]
+    unit[easy], worst[easy] = steps / 10**DECIMALS, shortfalls.max(axis=(1, 2)) / steps
+    for i in whole[~short]:
+        losses[i], scale = scaled_losses(games(i), player, whole=True)
         unit[i], worst[i] = np.array([scale.unit.fill, scale.worst_loss.fill])
-    return losses, [best, unit, worst]
+    return np.ascontiguousarray(losses), [best, unit, worst]
 
 
 class EnsemblePlay(Play):
@@ -142,18 +158,19 @@ class EnsemblePlay(Play):
             for other in reversed(marginals[:k] + marginals[k + 1 :]):
                 earned = earned.reshape(*earned.shape[:2], -1, other.shape[-1]) @ other[..., None]
             earned = earned.reshape(*earned.shape[:2], -1)
-            gains.append(earned.max(axis=-1) - np.cumsum(earned * marginals[k], axis=-1)[..., -1])
+            expected = np.cumsum(earned * marginals[k], axis=-1)[..., -1]
+            gains.append(np.maximum.reduce(np.moveaxis(earned, -1, 0).copy()) - expected)
         return np.maximum(np.max(gains, axis=0), 0.0)
 
     @cached_property
     def _relative(self) -> list[np.ndarray]:
         """`relative_payoffs` of every game, for each player."""
         found, entries = [], tuple(range(1, self._payoffs.ndim - 1))
-        for k, own in enumerate(np.moveaxis(self._payoffs, 1, 0)):
+        for k, own in enumerate(map(games_innermost, np.moveaxis(self._payoffs, 1, 0))):
             relative = own - own.max(axis=1 + k, keepdims=True)
             for i in np.flatnonzero(np.abs(own).max(entries) > -100 * relative.min(entries)):
                 relative[i] = relative_payoffs(Game(self._payoffs[i]), k)  # it may use exact numbers
-            found.append(relative)
+            found.append(np.ascontiguousarray(relative))
         return found
 
     @cached_property

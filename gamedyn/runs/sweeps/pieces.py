@@ -20,11 +20,12 @@ from gamedyn.runs.recording import LARGE_TABLE, Recording, joint_fits, record
 from gamedyn.runs.run import Run
 from gamedyn.runs.setup import Setup
 from gamedyn.runs.stage import Stage
-from gamedyn.runs.sweeps.ensembles import Ensemble, EnsemblePlay, EnsembleReferee
+from gamedyn.runs.sweeps.ensembles import Ensemble, EnsemblePlay, EnsembleReferee, games_innermost
 from gamedyn.runs.sweeps.experiment import Cell, Experiment, Method
 
 BLOCK = 64  # replicates that fill the widest lanes
-MAX_PIECE = 2048
+MAX_PIECE = 16_384
+MAX_SLOW_PIECE = 2048  # where replicates or games take turns
 MAX_MEASURED = 256
 MEASURING_SECONDS = 0.25  # that a piece of an ensemble spends on distances, so that every core gets some
 PIECE_WORK = 1e9  # replicates x rounds x actions: a second or two
@@ -67,13 +68,20 @@ def cut_into_pieces(experiment: Experiment, seed: int) -> list[Piece]:
 def _piece_size(cell: Cell, method: Method) -> int:
     shape, rules = cell.setup.game.shape, cell.setup.rules
     fewest = BLOCK if all(rule.mode == "lanes" and not rule.leaps for rule in rules) else 1
-    size = min(MAX_PIECE, max(fewest, int(PIECE_WORK / cell.setup.horizon / sum(shape))))
+    most = MAX_PIECE if fewest == BLOCK and (not cell.ensemble or _may_mix(cell.setup)) else MAX_SLOW_PIECE
+    size = min(most, max(fewest, int(PIECE_WORK / cell.setup.horizon / sum(shape))))
     if method.distances:
         games = min(MAX_MEASURED, max(4, int(MEASURING_SECONDS / seconds_per_game(cell, method))))
         size = min(size, games * method.replicates if cell.ensemble else MAX_MEASURED)
     per_point = 4 * sum(shape) + (math.prod(shape) if joint_fits(shape, 1, len(cell.times)) else 0)
     size = max(1, min(size, PIECE_FLOATS // (len(cell.times) * per_point)))
     return size - size % BLOCK if size > BLOCK else size
+
+
+def _may_mix(setup: Setup) -> bool:
+    """Whether different games of this shape may share a stage, which shows no player its table."""
+    blind = all(rule.feedback in (Feedback.BANDIT, Feedback.FULL_INFORMATION) for rule in setup.rules)
+    return blind and setup.game.kind == "table" and setup.game.profiles <= LARGE_TABLE
 
 
 def seconds_per_game(cell: Cell, method: Method) -> float:
@@ -106,7 +114,7 @@ def _troupes(piece: Piece, threads: int) -> Iterator["_Troupe"]:
     if not cell.ensemble:
         yield _Troupe(piece, setup, piece.replicates, threads)
         return
-    if len(piece.positions()) > 1 and setup.game.kind == "table" and setup.game.profiles <= LARGE_TABLE:
+    if len(piece.positions()) > 1 and _may_mix(setup):
         mixed = _MixedTroupe(piece, setup, piece.replicates, threads)
         if mixed.can_play():
             mixed.check_extremes()
@@ -199,9 +207,8 @@ class _MixedTroupe(_Troupe):
     """Replicates that share a stage, each with its own game."""
 
     def can_play(self) -> bool:
-        if all(rule.feedback in (Feedback.BANDIT, Feedback.FULL_INFORMATION) for rule in self.setup.rules):
-            with suppress(TypeError):  # from a rule whose `memory` computes with its game's scale
-                return bool(self.stage(1))
+        with suppress(TypeError):  # from a rule whose `memory` computes with its game's scale
+            return bool(self.stage(1))
         return False
 
     def keep_joint(self) -> bool:
@@ -220,14 +227,18 @@ class _MixedTroupe(_Troupe):
     def check_extremes(self) -> None:
         """A rule that checks its parameters against its payoffs sees only the first game of a shared stage.
         So seat it also in the games with each player's lowest and highest payoff."""
-        own = self._payoffs.reshape(*self._payoffs.shape[:2], -1)
+        own = games_innermost(self._payoffs.reshape(*self._payoffs.shape[:2], -1))
         for i in sorted({*own.min(axis=2).argmin(axis=0), *own.max(axis=2).argmax(axis=0)}):
             game = self._ensemble.game(self.piece.positions()[i])
             with at(game.name):
                 Stage(replace(self.setup, game=game), range(1), threads=1)
 
     def _game_of(self, replicates: np.ndarray) -> np.ndarray:
-        return replicates // self.piece.method.replicates - self.piece.positions().start
+        return replicates // self.piece.method.replicates - self._first_game
+
+    @cached_property
+    def _first_game(self) -> int:
+        return self.piece.positions().start
 
     @property
     def _ensemble(self) -> Ensemble:

@@ -7,8 +7,9 @@ from gamedyn.games.formats.sheets import Sheet
 from gamedyn.plots.comparison import comparison
 from gamedyn.rules import registry
 from gamedyn.runs import recording
+from gamedyn.runs.referee import scaled_losses
 from gamedyn.runs.sweeps import pieces, save_table
-from gamedyn.runs.sweeps.ensembles import Ensemble
+from gamedyn.runs.sweeps.ensembles import Ensemble, EnsembleReferee
 
 
 def assert_rows_are_simulated(table, sets=(), **options):
@@ -224,3 +225,16 @@ def test_a_later_piece_replays_its_own_replicates(monkeypatch):
     table = gd.sweep("shapley", "hedge", keep_joint=False, distances="correlated", **options)
     distances = gd.simulate("shapley", "hedge", **options).distance("correlated").value[:, 0]
     np.testing.assert_allclose(table["correlated_distance_upper"], distances, atol=1e-9)
+
+
+@pytest.mark.parametrize("family", ["potential", "harmonic", "random"])
+@pytest.mark.parametrize("actions", [[1, 1], [1, 2], [3, 3], [2, 3, 2]])
+def test_an_ensemble_has_the_whole_losses_of_each_of_its_games(family, actions):
+    ensemble, numbers = Ensemble.parse(f"{family}(actions={actions}, seed=0..39)"), np.arange(40)
+    whole = [np.ones(40, bool)] * len(actions)
+    mixed = EnsembleReferee(ensemble.game(0), ensemble.payoffs(range(40)), whole, lambda x: x)
+    for i, k in np.ndindex(40, len(actions)):
+        table, scale = scaled_losses(ensemble.game(i), k, whole=True)
+        assert np.array_equal(mixed.tables[k].fill(numbers)[i], table)
+        for part in ("best", "unit", "worst_loss"):
+            assert getattr(mixed.scales[k], part).fill(numbers)[i] == getattr(scale, part).fill

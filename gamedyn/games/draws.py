@@ -1,0 +1,80 @@
+"""The draws of `numpy.random.default_rng(seed)`, for one seed or for a whole range of them at once."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.random.bit_generator import ISeedSequence
+
+FEW = 500  # integers for each seed, which take less time than the calls that draw them
+
+Shape = tuple[int, ...]
+
+
+def draw(seeds: int | range, sample: Callable[[np.random.Generator], np.ndarray]) -> np.ndarray:
+    """What `sample` takes from the seed's generator. A range of seeds adds a first axis."""
+    if not isinstance(seeds, range):
+        return sample(np.random.default_rng(seeds))
+    states = _States(seeds)
+    return np.array([sample(np.random.Generator(np.random.PCG64(states))) for _ in seeds])
+
+
+def draw_integers(seeds: int | range, low: int, high: int, shapes: Sequence[Shape]) -> Iterator[np.ndarray]:
+    """Tables of these shapes, drawn one after another. The bounds are less than 2^32 apart."""
+    ends = list(itertools.accumulate(map(math.prod, shapes), initial=0))
+    if not isinstance(seeds, range):
+        generators = [np.random.default_rng(seeds)]
+    elif ends[-1] <= FEW and (drawn := _lemire(seeds, high - low, ends[-1])) is not None:
+        spans = zip(itertools.pairwise(ends), shapes, strict=True)
+        return (drawn[:, start:end].reshape(-1, *shape) + low for (start, end), shape in spans)
+    else:
+        generators = list(map(np.random.default_rng, seeds))
+    tables = (np.array([each.integers(low, high, shape) for each in generators]) for shape in shapes)
+    return tables if isinstance(seeds, range) else (table[0] for table in tables)
+
+
+def _lemire(seeds: range, bound: int, count: int) -> np.ndarray | None:
+    """`Generator.integers` without its cost for each call (Lemire, 2019). None if it rejects too many."""
+    raw = draw(seeds, lambda generator: generator.bit_generator.random_raw(count + 4))
+    products = raw.astype("<u8", copy=False).view("<u4") * np.uint64(bound)
+    accepted = products.astype(np.uint32) >= 2**32 % bound
+    ranks = accepted.cumsum(axis=1)
+    if ranks[:, -1].min() < count:
+        return None
+    return (products[accepted & (ranks <= count)] >> 32).astype(np.int64).reshape(len(seeds), count)
+
+
+class _States(ISeedSequence):
+    """Gives each seed's state in turn, as its `SeedSequence` would.
+
+    Making a `SeedSequence` takes ten times as long as drawing a small game, so this computes its hash
+    (O'Neill's seed_seq_fe, with a pool of four words) for all the seeds together. They are below 2^64.
+    """
+
+    def __init__(self, seeds: range) -> None:
+        words = np.zeros((4, len(seeds)), np.uint32)
+        words[1], words[0] = np.divmod(np.arange(seeds.start, seeds.stop, seeds.step, np.uint64), 2**32)
+        hashed = _hasher(0x43B0D7E5, 0x931E8875)
+        pool = list(map(hashed, words))
+        for source, target in itertools.permutations(range(4), 2):
+            pool[target] = _folded(0xCA01F9DD * pool[target] - 0x4973F715 * hashed(pool[source]))
+        halves = np.column_stack(list(map(_hasher(0x8B51F9DD, 0x58F38DED), pool * 2)))
+        self._states: Iterator[np.ndarray] = iter(halves.astype("<u4").view("<u8").astype(np.uint64))
+
+    def generate_state(self, n_words: int, dtype: Any = None) -> np.ndarray:
+        return next(self._states)
+
+
+def _hasher(key: int, multiplier: int) -> Callable[[np.ndarray], np.ndarray]:
+    def hashed(words: np.ndarray) -> np.ndarray:
+        nonlocal key
+        before, key = key, key * multiplier % 2**32
+        return _folded((words ^ before) * key)
+
+    return hashed
+
+
+def _folded(words: np.ndarray) -> np.ndarray:
+    return words ^ (words >> 16)
