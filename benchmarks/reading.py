@@ -8,22 +8,12 @@ import numpy as np
 from quantecon.game_theory.game_converters import from_gam
 
 import gamedyn as gd
+from gamedyn.games.numerals import narrowed
 
 SHAPE = (2, 500, 1000)
-FILES = {
-    "g.gam": {},
-    "g.nfg": {},
-    "outcomes.nfg": None,
-    "g.toml": {},
-    "g.npz": {},
-    "table.csv": {"layout": "table"},
-    "profiles.csv": {"layout": "profiles"},
-}
-
-
 def seconds(read, path):
     times = []
-    for _ in range(2):
+    for _ in range(3):
         start = time.process_time()
         read(path)
         times.append(time.process_time() - start)
@@ -38,6 +28,29 @@ def outcome_form(game):
     return f'NFG 1 R "" {{ "1" "2" }} {{ {SHAPE[1]} {SHAPE[2]} }}\n{{\n{outcomes}}}\n{numbers}\n'
 
 
+def listed(game):
+    """The game as a program writes TOML, with nested lists."""
+    tables = zip(game.players, narrowed(game.payoffs).tolist(), strict=True)
+    return "[payoffs]\n" + "".join(f"{player} = {table}\n" for player, table in tables)
+
+
+FILES = {
+    "g.gam": {},
+    "g.nfg": {},
+    "outcomes.nfg": outcome_form,
+    "g.toml": {},
+    "lists.toml": listed,
+    "g.npz": {},
+    "table.csv": {"layout": "table"},
+    "profiles.csv": {"layout": "profiles"},
+}
+
+
+def write(game, path):
+    how = FILES[path.name]
+    path.write_text(how(game)) if callable(how) else game.save(path, **how)
+
+
 def main():
     generator = np.random.default_rng(0)
     tables = {
@@ -49,12 +62,8 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         for kind, table in tables.items():
             game = gd.Game(table)
-            for name, options in FILES.items():
-                path = Path(folder, name)
-                if options is None:
-                    path.write_text(outcome_form(game))
-                else:
-                    game.save(path, **options)
+            for name in FILES:
+                write(game, path := Path(folder, name))
                 if name == "g.gam":
                     peer = seconds(from_gam, path)
                 own = seconds(gd.load_game, path)

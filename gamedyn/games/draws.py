@@ -17,7 +17,7 @@ def draw(seeds: int | range, sample: Callable[[np.random.Generator], np.ndarray]
     """What `sample` takes from the seed's generator. A range of seeds adds a first axis."""
     if not isinstance(seeds, range):
         return sample(np.random.default_rng(seeds))
-    states = _States(seeds)
+    states: Any = _States(seeds)
     return np.array([sample(np.random.Generator(np.random.PCG64(states))) for _ in seeds])
 
 
@@ -50,12 +50,12 @@ class _States(ISeedSequence):
     """Gives each seed's state in turn, as its `SeedSequence` would.
 
     Making a `SeedSequence` takes ten times as long as drawing a small game, so this computes its hash
-    (O'Neill's seed_seq_fe, with a pool of four words) for all the seeds together. They are below 2^64.
+    (O'Neill's seed_seq_fe, with a pool of four words) for all the seeds together. They are below 2^63.
     """
 
     def __init__(self, seeds: range) -> None:
         words = np.zeros((4, len(seeds)), np.uint32)
-        words[1], words[0] = np.divmod(np.arange(seeds.start, seeds.stop, seeds.step, np.uint64), 2**32)
+        words[1], words[0] = np.divmod(np.arange(seeds.start, seeds.stop, seeds.step), 2**32)
         hashed = _hasher(0x43B0D7E5, 0x931E8875)
         pool = list(map(hashed, words))
         for source, target in itertools.permutations(range(4), 2):

@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from gamedyn.errors import GamedynError, brief
-from gamedyn.games.bulk import WHOLE_LIMIT, scan_columns
+from gamedyn.games.bulk import WHOLE_LIMIT, scan_columns, scan_rows
 from gamedyn.games.exact import as_fraction
 
 Number = float | int | Fraction
@@ -41,8 +41,8 @@ def parse_number(text: str) -> Number:
 def parse_numbers(texts: Sequence[str], place: Callable[[int], str]) -> np.ndarray:
     """The numbers as floats, or as objects if some must stay exact. `place(i)` says where text i stands."""
     lines = "\n".join(texts).encode(errors="replace")
-    if b'"' not in lines and (columns := scan_columns(lines, 1)) and len(columns[0]) == len(texts):
-        return columns[0]
+    if (scanned := scan_rows(lines, 1, len(texts))) is not None:
+        return scanned[0]
     parsed: dict[str, Number] = {}
     for text in dict.fromkeys(texts):
         try:
@@ -55,11 +55,10 @@ def parse_numbers(texts: Sequence[str], place: Callable[[int], str]) -> np.ndarr
     return np.fromiter(map(parsed.__getitem__, texts), object if exact else float, len(texts))
 
 
-def scan_numbers(text: str) -> np.ndarray | None:
+def scan_numbers(data: bytes) -> np.ndarray | None:
     """The numbers between white space, or None unless they are many and plain."""
-    data = text.encode(errors="replace").translate(_ONE_A_LINE)
-    columns = None if b'"' in data else scan_columns(data, 1, skip_empty_lines=True)
-    return columns[0] if columns else None
+    columns = scan_columns(data.translate(_ONE_A_LINE), 1, [0], skip_empty_lines=True)
+    return columns.numbers[0] if columns else None
 
 
 def in_range(number: int | Fraction) -> int | Fraction:

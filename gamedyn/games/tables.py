@@ -66,7 +66,7 @@ def as_table(given: Any, place: Place) -> np.ndarray:
     if table.dtype.kind == "U":
         return parse_numbers(table.ravel().tolist(), place_of).reshape(table.shape)
     if table.dtype.kind in "biuf":
-        floats = table.astype(np.float64)
+        floats = table.astype(np.float64, copy=False)
         largest = max(floats.max(initial=0), -floats.min(initial=0))
         given_as_floats = isinstance(given, np.ndarray) and table.dtype.kind == "f"
         if largest < WHOLE_LIMIT or (given_as_floats and math.isfinite(largest)):

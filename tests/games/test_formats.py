@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import zipfile
 from fractions import Fraction
 
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 from gamedyn import Game, GamedynError, game_names, load_game
 from gamedyn.games import read_game, write_game
+from gamedyn.games.formats import toml_bulk
 
 NAMES = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0\r"), min_size=1, max_size=4)
 TRICKY = [
@@ -403,3 +405,55 @@ def test_names_stay_text_in_tables():
 def test_a_notebook_shows_the_corner_of_a_large_game():
     page = load_game("random(actions=200)")._repr_html_()
     assert "of 40,000 profiles" in page and len(page) < 20_000
+
+
+def plain_files():
+    """Small files of each kind that is scanned in bulk when it is long."""
+    game = Game(
+        [[[1, -2.5, 30], [4e-05, 0, 6]], [[7, 8, 90], [-1, 0.5, 3]]],
+        ["A", "B"],
+        [["C", "D"], ["L", "M", "R"]],
+    )
+    table, rows = (write_game(game, "csv", layout=layout).decode() for layout in ("table", "profiles"))
+    singles = 'zero-sum,1,2,3\n"C",1,-2.5,30\n2,0.4,0,6\n'
+    numbered = "".join(f"{i or ''},{row}\r\n" for i, row in enumerate(rows.splitlines()))
+    sheets = [
+        table,
+        TABLE,
+        TABLE.replace('","', "\t").replace(',"', "\t").replace('"', "").replace("b,L,", "b\tL\t"),
+    ]
+    outcomes = '{\n{ "" 1, -1 }\n{ "" 30, 3 }\n{ "" 5, 0.5 }\n{ "" 2, 5 }\n}\n2 3 4 1\n'
+    lists = "[payoffs]\nA = [[1, -2.5, 30], [4e-05, 0, 6]]\nB = [\n [\n7,\n8,\n90,\n],\n [-1, 0.5, 3],\n]\n[claims]"
+    deep = 'actions = [[1, 2], [3], [4, 5]]\nkind = "common-interest"\nlosses = [[[1, 20]], [[3, 4.5]]]'
+    return [
+        *((text, "csv") for text in (*sheets, rows, numbered, singles, semicolons(singles))),
+        (NFG + outcomes, "nfg"),
+        *((text, "toml") for text in (lists, deep, BLOCKS.replace("1/2", "0.5"))),
+    ]
+
+
+@pytest.mark.parametrize(("text", "suffix"), plain_files(), ids=range(len(plain_files())))
+def test_scanning_in_bulk_changes_no_game_and_no_message(monkeypatch, text, suffix):
+    generator, texts = np.random.default_rng(0), [text]
+    for _ in range(250):
+        changed = list(text)
+        for position in generator.integers(len(text), size=generator.integers(1, 3)):
+            new = generator.choice([*"\",;[](){}#\n\r\t .-e01x'", ""])
+            changed[position] = new + changed[position] * generator.integers(2)
+        texts.append("".join(changed))
+    # pyarrow also takes a decimal comma with no digit after it.
+    texts = [each for each in texts if not (";3" in text and re.search(r",\D", each))]
+    short = [outcome(each, suffix) for each in texts]
+    monkeypatch.setattr("gamedyn.games.bulk.MIN_BYTES", 0)
+    assert [each for each, same in zip(texts, short, strict=True) if outcome(each, suffix) != same] == []
+    for slow in ("spreadsheet._gather", "nfg._parse_outcomes", "toml._parse_rows"):
+        monkeypatch.setattr(f"gamedyn.games.formats.{slow}", None)
+    assert read_game(text.encode(), f"g.{suffix}") == short[0]
+
+
+def test_long_lists_in_toml_are_arrays_only_where_tables_are_wanted():
+    rows = [[i, -i] for i in range(3000)]
+    text = f"a = {rows}\nnote = '''a = 1'''\n[Payoffs]\nb = {rows}\n[[c]]\npayoffs = {rows}"
+    document = toml_bulk.load(text, ["payoffs"])
+    assert document["a"] == document["c"][0]["payoffs"] == document["Payoffs"]["b"].tolist() == rows
+    assert toml_bulk.load(f"a = 'b = {rows}' # c = {rows}", ["a"]) == {"a": f"b = {rows}"}

@@ -121,7 +121,7 @@ def test_bulk_reading_agrees_with_reading_one_by_one(monkeypatch):
     pieces = ["1", "20", "0", "-", "+", ".", "e", " ", " ", "12345678901234567"]
     for _ in range(4000):
         text = "".join(generator.choice(pieces, generator.integers(7)))
-        if (numbers := scan_numbers(text)) is not None:
+        if (numbers := scan_numbers(text.encode())) is not None:
             assert numbers.tolist() == [parse_number(word) for word in text.split()], text
             accepted += 1
     assert accepted > 500
@@ -130,7 +130,7 @@ def test_bulk_reading_agrees_with_reading_one_by_one(monkeypatch):
 def test_bulk_reading_rounds_correctly():
     numbers = np.random.default_rng(1).normal(size=30_000)
     words = [f"{x:.15f}{i}" for i, x in enumerate(numbers)] + list(map(repr, numbers.tolist()))
-    assert scan_numbers(" ".join(words)).tolist() == list(map(float, words))
+    assert scan_numbers(" ".join(words).encode()).tolist() == list(map(float, words))
 
 
 def test_every_simple_fraction_is_found_behind_its_float():

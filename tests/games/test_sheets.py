@@ -31,10 +31,10 @@ def test_lines_count_blank_rows_and_breaks_inside_cells():
 
 def test_columns_are_given_only_for_a_regular_body(monkeypatch):
     monkeypatch.setattr("gamedyn.games.bulk.MIN_BYTES", 0)
-    names, numbers = Sheet(b"t\r\na,b\r\nx , 2\r\ny,4\r\nx ,5\r\n\r\n", "s").columns(2, 2, [0])
+    (numbers,), (names,) = Sheet(b"t\r\na,b\r\nx , 2\r\ny,4\r\nx ,5\r\n\r\n", "s").columns(2, 2, [1], [0])
     assert (names.spellings, names.codes.tolist(), numbers.tolist()) == (["x", "y"], [0, 1, 0], [2, 4, 5])
     for body in (b"1,2,3\n4", b"1,2\n\n3,4", b"1,\n3,4", b'"1\n2",2', b""):
-        assert Sheet(b"a,b\n" + body, "s").columns(1, 2, [0]) is None
+        assert Sheet(b"a,b\n" + body, "s").columns(1, 2, [1], [0]) is None
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from typing import Annotated
 import numpy as np
 
 from gamedyn.errors import GamedynError, brief
-from gamedyn.games.bulk import scan_columns
+from gamedyn.games.bulk import scan_rows
 from gamedyn.games.formats.source import Source, at
 from gamedyn.games.game import Game, default_actions
 from gamedyn.games.numerals import parse_numbers
@@ -24,6 +24,7 @@ from gamedyn.parameters import About
 _QUOTED = r'"(?:[^"\\]++|\\.)*+"'
 _TOKEN = re.compile(rf'\s*+({_QUOTED}|[{{}}"]|[^\s{{}}"]*)', re.DOTALL)
 _OUTCOME = re.compile(rf'\{{\s*+{_QUOTED}([^{{}}"]*+)\}}\s*+', re.DOTALL)
+_LINE_ENDS = bytes.maketrans(b"}", b"\n")
 _BEFORE_QUOTE = re.compile(r'(?<!\\)(\\*+)("|\Z)')
 
 
@@ -106,12 +107,50 @@ def read(data: bytes, name: str) -> Game:
     if tokens.accept("{"):
         payoffs = _read_outcomes(tokens, len(players), math.prod(shape))
     else:
-        payoffs = source.numbers(tokens.start, size, "payoffs")
+        payoffs = source.numbers(tokens.start, size, "payoffs").reshape(-1, len(players)).T
     with at(name):
         return Game(payoffs.reshape((-1, *shape), order="F"), players, actions, title, description=comment)
 
 
 def _read_outcomes(tokens: _Tokens, players: int, profiles: int) -> np.ndarray:
+    source, outcomes = tokens.source, _scan_outcomes(tokens, players)
+    if outcomes is None:
+        outcomes = _parse_outcomes(tokens, players)
+    tokens.take(r"\}", """'}' or a whole outcome, such as { "name" 1, 2 },""")
+    chosen = source.numbers(tokens.start, profiles, "outcome numbers")
+    count = outcomes.shape[1]
+    wrong = (chosen < 0) | (chosen > count)
+    if wrong.any() or (wrong := (numbers := chosen.astype(np.intp)) != chosen).any():
+        first = int(wrong.argmax())
+        raise GamedynError(
+            f"{source.word_place(tokens.start, first)}: there is no outcome {float(chosen[first]):g}. "
+            f"Use a whole number from 0 to {count}."
+        )
+    return np.hstack([np.zeros((players, 1)), outcomes]).take(numbers, axis=1)  # Outcome 0 pays nothing.
+
+
+def _scan_outcomes(tokens: _Tokens, players: int) -> np.ndarray | None:
+    """Each player's payoffs by outcome, if the outcomes are many, unnamed and all written alike."""
+    text = tokens.source.text
+    first = _OUTCOME.match(text, tokens.start)
+    second = first and _OUTCOME.match(text, first.end())
+    last = _OUTCOME.match(text, text.rfind("{"))
+    if not (first and second and last):
+        return None
+    between = text[first.end(1) : second.start(1)].encode()
+    if between.translate(None, b" \t\n") != b'}{""':
+        return None
+    listed = text[first.start(1) : last.end(1)].encode()
+    count, lines = listed.count(between), listed.translate(_LINE_ENDS, b'\n{"')
+    alike = len(listed) - len(lines) == count * (between.count(b"\n") + 3)
+    del listed
+    outcomes = scan_rows(lines, players, count + 1) if alike else None
+    if outcomes is not None:
+        tokens.move(last.end())
+    return outcomes
+
+
+def _parse_outcomes(tokens: _Tokens, players: int) -> np.ndarray:
     source, start = tokens.source, tokens.start
     # Between outcomes that follow one another, the pieces are empty.
     pieces = _OUTCOME.split(source.text[start:])
@@ -126,22 +165,12 @@ def _read_outcomes(tokens: _Tokens, players: int, profiles: int) -> np.ndarray:
         tokens.move(len(source.text) - len(pieces[-1]))
     elif count:
         tokens.move(offset(count - 1) + 1)
-    tokens.take(r"\}", """'}' or a whole outcome, such as { "name" 1, 2 },""")
-    outcomes = np.vstack([np.zeros(players), outcomes])  # Outcome 0 pays everyone nothing.
-
-    chosen = source.numbers(tokens.start, profiles, "outcome numbers")
-    wrong = np.flatnonzero((chosen % 1 != 0) | (chosen < 0) | (chosen >= len(outcomes)))
-    if wrong.size:
-        raise GamedynError(
-            f"{source.word_place(tokens.start, wrong[0])}: there is no outcome {float(chosen[wrong[0]]):g}. "
-            f"Use a whole number from 0 to {len(outcomes) - 1}."
-        )
-    return outcomes[chosen.astype(np.intp)].ravel()
+    return outcomes
 
 
 def _outcome_payoffs(rows: list[str], players: int, place: Callable[[int], str]) -> np.ndarray:
-    if (columns := scan_columns("\n".join(rows).encode(), players)) and len(columns[0]) == len(rows):
-        return np.column_stack(columns)
+    if (scanned := scan_rows("\n".join(rows).encode(), players, len(rows))) is not None:
+        return scanned
     words: list[str] = []
     for i, row in enumerate(rows):
         payoffs = row.replace(",", " ").split()
@@ -151,7 +180,7 @@ def _outcome_payoffs(rows: list[str], players: int, place: Callable[[int], str])
                 "Give one each, with a point as the decimal mark."
             )
         words += payoffs
-    return parse_numbers(words, lambda index: place(index // players)).reshape(-1, players)
+    return parse_numbers(words, lambda index: place(index // players)).reshape(-1, players).T
 
 
 def _quote(text: str) -> str:

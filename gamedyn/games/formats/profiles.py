@@ -58,8 +58,8 @@ def assemble(
 
     Without `actions`, they come in order of appearance. `place(i)` says where row i stands.
     """
-    coded = [column if isinstance(column, Names) else _coded(column) for column in columns]
-    rows = len(coded[0].codes)
+    coded = list(map(Names.of, columns))
+    rows = len(coded[0])
     spellings = [list(dict.fromkeys(column.spellings)) for column in coded]
     if actions is None:
         actions = spellings
@@ -75,7 +75,8 @@ def assemble(
         positions = np.ravel_multi_index(indices, shape)
         if np.bincount(positions).max() == 1:
             table = np.empty_like(payoffs)
-            table[:, positions] = payoffs
+            for own, given in zip(table, payoffs, strict=True):
+                own[positions] = given
             return table.reshape(-1, *shape), actions
 
     order = np.lexsort(indices[::-1])
@@ -103,16 +104,13 @@ def _first_spellings(names: list[str]) -> list[str]:
     return list(first.values())
 
 
-def _coded(column: Sequence[str]) -> Names:
-    codes = {name: i for i, name in enumerate(dict.fromkeys(column))}
-    return Names(list(codes), np.fromiter(map(codes.__getitem__, column), np.intp, len(column)))
-
-
 def _indices(column: Names, names: Sequence[str], place: Callable[[int], str]) -> np.ndarray:
+    if column.spellings == list(names):
+        return column.codes
     positions = {_folded(name): i for i, name in enumerate(names)} | {n: i for i, n in enumerate(names)}
     found = [positions.get(name if name in positions else _folded(name), -1) for name in column.spellings]
     indices = np.array(found)[column.codes]
     if -1 in found:
         row = int(indices.argmin())
-        raise GamedynError(f"{place(row)}: {unknown('action', column.spellings[column.codes[row]], names)}")
+        raise GamedynError(f"{place(row)}: {unknown('action', column[row], names)}")
     return indices

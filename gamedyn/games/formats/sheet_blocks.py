@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from gamedyn.errors import GamedynError, brief
 from gamedyn.games.formats.profiles import name_words, usual_order
 from gamedyn.games.formats.sheets import Sheet
@@ -41,6 +43,8 @@ class Block:
     lines: Sequence[int]
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
+    numbers: np.ndarray | None = None
+    """What `Sheet.table` found. The rows then hold only their first cells."""
 
     def error(self, row: int, message: str) -> GamedynError:
         """Row -1 is the header."""
@@ -49,7 +53,7 @@ class Block:
     def check_filled(self) -> None:
         if not self.rows:
             raise self.error(-1, f"there are no rows under this header. {LAYOUTS}")
-        width = len(self.header)
+        width = len(self.header) if self.numbers is None else 1
         for i, row in enumerate(self.rows):
             if len(row) != width:
                 raise self.error(

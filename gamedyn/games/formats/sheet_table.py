@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gamedyn.errors import GamedynError, brief
-from gamedyn.games.bulk import scan_columns
+from gamedyn.games.bulk import scan_rows
 from gamedyn.games.formats.profiles import usual_order
 from gamedyn.games.formats.sheet_blocks import (
     LAYOUTS,
@@ -19,6 +19,7 @@ from gamedyn.games.formats.sheet_blocks import (
     players_order,
     suggests_losses,
 )
+from gamedyn.games.formats.sheets import Sheet
 from gamedyn.games.formats.shorthands import SHORTHANDS, check_actions, expand
 from gamedyn.games.formats.source import at
 from gamedyn.games.tables import as_names
@@ -29,6 +30,22 @@ _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[, ]\d{3}")
 _PADDED = re.compile(r",0\d")
 _PAIR_LIKE = re.compile(r"\(?[-+]?[\d./]+[,;| ]+[-+]?[\d.,/ ]+\)?")
 _SUMMARY = re.compile(r"totals?|sum|maximin|minimax|(?:row|col|column) ?(?:min|max)\w*", re.I)
+
+
+def scan_table(sheet: Sheet, line: int, header: list[str]) -> Block | None:
+    """The one table under a header, if it is large and plain."""
+    try:
+        singles = any(word in SHORTHANDS for word in read_corner(header[0])[1])
+    except GamedynError:
+        return None
+    actions = header[1:]
+    found = (
+        all(actions) and len(set(actions)) == len(actions) and sheet.table(line, len(actions), not singles)
+    )
+    if not found or len(set(found[0])) < len(found[0]):  # Repeated names may be those of two tables.
+        return None
+    names, numbers = found
+    return Block(sheet, range(line, line + 1 + len(names)), header, list(zip(names)), numbers)
 
 
 def read_table(blocks: list[Block], named: Any, notes: Sequence[str]) -> tuple[np.ndarray, Any, Any]:
@@ -72,7 +89,7 @@ def _cells(block: Block) -> list[str]:
 def _read_one(block: Block, kind: str | None, players: Any, notes: Sequence[str]) -> np.ndarray:
     cells = _cells(block)
     # Semicolons suggest decimal commas, and so does a shorthand. One without the other is too little.
-    if (block.sheet.delimiter == ";") != bool(kind) and all(map(_TIGHT.fullmatch, cells)):
+    if cells and (block.sheet.delimiter == ";") != bool(kind) and all(map(_TIGHT.fullmatch, cells)):
         raise block.error(
             0,
             f"{brief(cells[0])} could be one decimal or two payoffs. For a pair, put a space after ','. "
@@ -80,7 +97,7 @@ def _read_one(block: Block, kind: str | None, players: Any, notes: Sequence[str]
         )
     if not kind:
         return _read_pairs(block, cells)
-    paired = all(_SEPARATOR.search(cell) and not _THOUSANDS.fullmatch(cell) for cell in cells)
+    paired = bool(cells) and all(_SEPARATOR.search(cell) and not _THOUSANDS.fullmatch(cell) for cell in cells)
     table = _read_pairs(block, cells) if paired else _read_singles([block])
     with at(block.sheet.place(block.lines[0])):
         check_actions(kind, _actions(block))
@@ -108,6 +125,8 @@ def _read_singles(blocks: list[Block]) -> np.ndarray:
     for row, name in ((len(block.rows) - 1, block.rows[-1][0]), (-1, block.header[-1])):
         if _SUMMARY.fullmatch(name):
             raise block.error(row, f"{brief(name)} looks like totals and not an action. Remove or rename it.")
+    if block.numbers is not None:
+        return block.numbers
     lines = [line for part in blocks for line in part.lines[1:]]
     cells = list(chain.from_iterable(map(_cells, blocks)))
     return block.sheet.numbers(cells, lambda i: lines[i // width]).reshape(len(blocks), -1, width)
@@ -180,6 +199,8 @@ def _read_pairs(block: Block, cells: list[str]) -> np.ndarray:
     width, text = len(block.header) - 1, "\n".join(cells)
     if not is_corner(block.header[0]) and any(all(map(_PAIR_LIKE.fullmatch, own)) for own in _actions(block)):
         raise block.error(-1, "payoffs stand where actions should. Head each row and column with one.")
+    if block.numbers is not None:
+        return block.numbers
     doubtful = (i for i, cell in enumerate(cells) if _TIGHT.fullmatch(cell) and _PADDED.search(cell))
     first = next(doubtful, None) if _PADDED.search(text) else None
     if all(map(_THOUSANDS.fullmatch, cells)):
@@ -191,8 +212,8 @@ def _read_pairs(block: Block, cells: list[str]) -> np.ndarray:
             f"For single numbers, write one of {', '.join(SHORTHANDS)} in the table's first cell.",
         )
     bare = text.strip("()").encode().replace(b")\n(", b"\n")
-    if block.sheet.delimiter != ";" and (both := scan_columns(bare, 2)) and len(both[0]) == len(cells):
-        return np.stack(both).reshape(2, -1, width)
+    if block.sheet.delimiter != ";" and (both := scan_rows(bare, 2, len(cells))) is not None:
+        return both.reshape(2, -1, width)
     halves: list[str] = []
     for i, cell in enumerate(cells):
         inner = cell.strip("()[] ")

@@ -3,6 +3,7 @@
 `Sheet` reads them. `sheet_bytes` writes text so that a spreadsheet keeps it as text.
 """
 
+import codecs
 import csv
 import io
 import re
@@ -15,7 +16,7 @@ import numpy as np
 
 from gamedyn.errors import GamedynError, brief
 from gamedyn.files import PathLike
-from gamedyn.games.bulk import scan_columns
+from gamedyn.games.bulk import Columns, scan_columns, scan_rows, worth_scanning
 from gamedyn.games.formats.source import decode, read_bytes
 from gamedyn.games.numerals import parse_numbers
 
@@ -39,6 +40,7 @@ _CONVERTED = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _NEEDS_QUOTES = re.compile(f'[{DELIMITERS}"\r\n]')
+_OPEN, _CLOSE = {True: rb"[(\[]?", False: b""}, bytes.maketrans(b"([", b")]")
 _EITHER_MARK = re.compile(r"[-+\u2212]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = {
     ".": re.compile(r"[-+\u2212]?[1-9]\d{0,2}(?:[, \xa0\u202f]\d{3})+(?:\.\d*)?"),
@@ -56,27 +58,27 @@ class Sheet:
 
     def __init__(self, data: bytes, name: str) -> None:
         self.name = name
-        self._text = decode(data, name)
-        if "\0" in self._text:
+        text, self._data = decode(data, name), data.removeprefix(codecs.BOM_UTF8)
+        if "\0" in text:
             raise GamedynError(f'{name} is not UTF-8 text. Save it as "CSV UTF-8".')
-        if declared := _DECLARATION.match(self._text):
-            self._text, self.delimiter = self._text[declared.end() :], declared[1]
+        if declared := _DECLARATION.match(text):
+            self._data, self.delimiter = self._data.removeprefix(declared[0].encode()), declared[1]
         else:
-            self.delimiter = _find_delimiter(self._text)
+            self.delimiter = _find_delimiter(text)
 
     @classmethod
     def open(cls, path: PathLike) -> Self:
         return cls(read_bytes(path), str(path))
 
     def __iter__(self) -> Iterator[tuple[int, list[str]]]:
-        text = self._text
-        if '" ' in text:  # The csv module objects to spaces after a closing quote.
+        data = self._data
+        if b'"' in data and re.search(b'" ', data):  # The csv module objects to spaces after a closing quote.
             starts = re.escape(self.delimiter) + r"\r\n"
-            text = re.sub(rf'(?<![^{starts}]) *+("(?:[^"]++|"")*+") *', r"\1", text)
-        padded = not text.isascii() or " " in text or '"' in text or ("\t" in text and self.delimiter != "\t")
-        guarded = "'" in text
+            data = re.sub(rf'(?<![^{starts}]) *+("(?:[^"]++|"")*+") *', r"\1", data.decode()).encode()
+        padded = b" " in data or b'"' in data or (b"\t" in data and self.delimiter != "\t")
+        padded, guarded = padded or not data.isascii(), b"'" in data
         # Unlike StringIO, this expands only what is read, and some callers want just the first rows.
-        lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+        lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
         reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, strict=True)
         line = 1
         try:
@@ -93,17 +95,56 @@ class Sheet:
         except csv.Error as error:
             raise self.error(line, f"this row cannot be read ({error}). Check its quotes.") from None
 
-    def columns(self, after_line: int, width: int, names: Sequence[int]) -> list[Any] | None:
-        """The columns of all that follows a line, as `scan_columns` gives them, with one row on each line."""
-        *above, body = self._text.split("\n", after_line)
-        if any("\r" in line[:-1] for line in above):
+    def columns(
+        self, after_line: int, width: int, numbers: Sequence[int], names: Sequence[int]
+    ) -> Columns | None:
+        """Some columns of all that follows a line, if there are many plain rows, one on each line."""
+        part = self._below(after_line)
+        columns = part and scan_columns(self._data, width, numbers, names, self.delimiter, part)
+        if not (part and columns and all(_clean(column.spellings) for column in columns.names)):
             return None
-        columns = scan_columns(body.rstrip("\r\n").encode(), width, names, self.delimiter)
-        for own in (columns[i].spellings for i in names) if columns else ():
-            if any(not name.strip() or re.search('["\r\n]', name) for name in own):
+        # A cell that was not read may span lines.
+        unread = len(numbers) + len(names) < width and b'"' in self._data
+        lines = self._data.count(b"\n", part.start, part.stop) + 1 if unread else columns.numbers.shape[1]
+        return columns if lines == columns.numbers.shape[1] else None
+
+    def table(self, after_line: int, width: int, pairs: bool) -> tuple[list[str], np.ndarray] | None:
+        """The names that start the rows under a line, and the (1 or 2, rows, width) numbers that follow.
+
+        None unless there are many plain rows, one on each line, and their cells are all written alike.
+        """
+        data, part, delimiter = self._data, self._below(after_line), self.delimiter.encode()
+        if not part or len(delimiter) > 1 or (pairs and delimiter == b";"):
+            return None
+        start = re.compile(rb'(?:"([^"]*)"|([^"%s]*))%s("?%s)' % (*[re.escape(delimiter)] * 2, _OPEN[pairs]))
+        names, cells = [], []
+        for row in islice(io.BytesIO(data), after_line, None):
+            if not (row := row.rstrip(b"\r\n")):
+                names.append("")
+                continue
+            first = b"\r" not in row and start.match(row)
+            if not first or not row.endswith(end := first[3][::-1].translate(_CLOSE)):
                 return None
-            own[:] = [_unguarded(name.strip()) for name in own]
-        return columns
+            listed, between = row[first.end() : len(row) - len(end)], end + delimiter + first[3]
+            cells.append(own := listed.replace(between, b"\n"))
+            count = (len(listed) - len(own)) // (len(between) - 1) if end else own.count(b"\n")
+            # Outside brackets, 1,5 may be one number.
+            if count != width - 1 or (pairs and end in b'"' and own.count(b", ") != width):
+                return None
+            names.append((first[1] or first[2] or b"").decode())
+        if not _clean(names := names[: len(cells)]):
+            return None
+        mark = ";" if delimiter == b";" else ","
+        numbers = scan_rows(b"\n".join(cells), 1 + pairs, len(names) * width, mark)
+        return None if numbers is None else (names, numbers.reshape(-1, len(names), width))
+
+    def _below(self, line: int) -> slice | None:
+        """Where the rows under this line are, if they are worth scanning."""
+        above = re.compile(rb"(?:[^\r\n]*+\r?\n){%d}" % line).match(self._data)
+        if not above or not worth_scanning(len(self._data)):
+            return None
+        tail = self._data[-SAMPLE_LINES:]
+        return slice(above.end(), len(self._data) - len(tail) + len(tail.rstrip(b"\r\n")))
 
     def place(self, line: int) -> str:
         return f"{self.name}, line {line}"
@@ -152,6 +193,15 @@ class Sheet:
                 f"{doubtful[:-4]}{doubtful[-3:]} for the other.",
             )
         return next(iter(shown), "," if self.delimiter == ";" else ".")
+
+
+def _clean(names: list[str]) -> bool:
+    """Make scanned cells what iterating would give, unless one is empty or needs a closer look."""
+    joined = "".join(names)
+    names[:] = map(str.strip, names)
+    if "'" in joined:
+        names[:] = map(_unguarded, names)
+    return all(names) and not any(mark in joined for mark in '"\r\n')
 
 
 def _unguarded(cell: str) -> str:

@@ -61,7 +61,7 @@ class Source:
 
     def numbers(self, start: int, count: int, what: str) -> np.ndarray:
         """Exactly `count` numbers, from `start` to the end of the text."""
-        numbers = scan_numbers(self.text[start:])
+        numbers = scan_numbers(self.text[start:].encode())
         if numbers is None:
             numbers = parse_numbers(self.text[start:].split(), lambda index: self.word_place(start, index))
         if len(numbers) != count:

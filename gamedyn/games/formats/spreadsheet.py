@@ -20,7 +20,7 @@ from gamedyn.games.formats.sheet_blocks import (
     suggests_losses,
 )
 from gamedyn.games.formats.sheet_layouts import arrange, has_merged_cells
-from gamedyn.games.formats.sheet_table import names_both, read_table
+from gamedyn.games.formats.sheet_table import names_both, read_table, scan_table
 from gamedyn.games.formats.sheets import Sheet, sheet_bytes
 from gamedyn.games.formats.shorthands import SHORTHANDS
 from gamedyn.games.formats.source import at
@@ -29,13 +29,17 @@ from gamedyn.games.numerals import narrowed
 from gamedyn.games.tables import as_names, check_players
 from gamedyn.parameters import About
 
-HEAD_ROWS = 200
+HEAD_ROWS, HEAD_CELLS = 200, 10_000  # to look for the header in
 
 
 def read(data: bytes, name: str) -> Game:
     sheet = Sheet(data, name)
     remaining = iter(sheet)
-    head = list(islice(remaining, HEAD_ROWS))
+    head, seen = [], 0
+    for numbered in islice(remaining, HEAD_ROWS):
+        head.append(numbered)
+        if (seen := seen + len(numbered[1])) > HEAD_CELLS and len(head) > 5:
+            break
     widths = Counter(len(row) for _, row in head if len(row) > 1)
     if not widths:
         raise GamedynError(f"{name} holds no table. {LAYOUTS}")
@@ -44,23 +48,42 @@ def read(data: bytes, name: str) -> Game:
     notes = [" ".join(filter(None, row)) for _, row in head[:start]]
 
     line, header = head[start]
-    numeric = _number_columns(header)
-    named = [i for i in range(len(header)) if i not in numeric]
-    if numeric and (columns := sheet.columns(line, len(header), named)):
-        block = Block(sheet, range(line, line + 1 + len(columns[numeric[0]])), header, ())
-        numbers = np.array([columns[i] for i in numeric])
-        payoffs, players, actions = _read_profiles(block, notes, [columns[i] for i in named], numbers)
+    if scanned := _scan_profiles(sheet, line, header):
+        payoffs, players, actions = _read_profiles(*scanned, notes)
+    elif (
+        not _number_columns(header) and not _marked(header[1:]) and (table := scan_table(sheet, line, header))
+    ):
+        payoffs, players, actions = read_table([table], None, notes)
     elif numeric := _number_columns((block := _gather(sheet, chain(head[start:], remaining))).header):
         block.check_filled()
         columns = [[row[i] for row in block.rows] for i in range(len(block.header))]
         cells, count = list(chain.from_iterable(columns[i] for i in numeric)), len(block.rows)
         numbers = sheet.numbers(cells, lambda i: block.lines[1 + i % count]).reshape(-1, count)
         names = [column for i, column in enumerate(columns) if i not in numeric]
-        payoffs, players, actions = _read_profiles(block, notes, names, numbers)
+        payoffs, players, actions = _read_profiles(block, names, numbers, notes)
     else:
         payoffs, players, actions = read_table(*arrange(block, notes), notes)
     with at(sheet.place(line)):
         return Game(payoffs, players, actions, "".join(notes[:1]), description="\n".join(notes[1:]))
+
+
+def _scan_profiles(sheet: Sheet, line: int, header: list[str]) -> tuple[Block, list[Any], np.ndarray] | None:
+    """The columns of actions and of numbers, if there are many plain rows of profiles."""
+    first = int(_may_number_rows(header))
+    numeric = [first + i for i in _number_columns(header[first:])]
+    named = [i for i in range(first, len(header)) if i not in numeric]
+    columns = (
+        numeric and all(header[first:]) and sheet.columns(line, len(header), [0] * first + numeric, named)
+    )
+    if not columns or (first and (np.abs(np.rint(columns.numbers[0])) != columns.numbers[0]).any()):
+        return None
+    block = Block(sheet, range(line, line + 1 + len(columns.names[0])), header[first:], ())
+    return block, columns.names, columns.numbers[first:]
+
+
+def _may_number_rows(header: Sequence[str]) -> bool:
+    """Whether the first column is headed as pandas and R head their row numbers."""
+    return len(header) > 3 and header[0].casefold() in ("", "id", "#") and bool(_number_columns(header[1:]))
 
 
 def _gather(sheet: Sheet, numbered: Iterable[tuple[int, list[str]]]) -> Block:
@@ -70,8 +93,7 @@ def _gather(sheet: Sheet, numbered: Iterable[tuple[int, list[str]]]) -> Block:
         lines.append(line)
         rows.append(tuple(cells))  # The garbage collector soon stops visiting tuples of text.
     empty = {i for i, name in enumerate(rows[0]) if not name and not any(any(row[i : i + 1]) for row in rows)}
-    indexed = len(rows[0]) > 3 and rows[0][0].casefold() in ("", "id", "#") and _number_columns(rows[0][1:])
-    if indexed and all(row[0].isdecimal() for row in rows[1:]):  # As pandas and R number the rows.
+    if _may_number_rows(rows[0]) and all(row[0].isdecimal() for row in rows[1:]):
         empty.add(0)
     if empty:
         rows = [tuple(cell for i, cell in enumerate(row) if i not in empty) for row in rows]
@@ -110,7 +132,7 @@ def _number_columns(header: Sequence[str]) -> list[int]:
 
 
 def _read_profiles(
-    block: Block, notes: Sequence[str], names: list[Any], numbers: np.ndarray
+    block: Block, names: list[Any], numbers: np.ndarray, notes: Sequence[str]
 ) -> tuple[np.ndarray, Any, Any]:
     numeric, sheet = _number_columns(block.header), block.sheet
     headings = [block.header[i] for i in numeric]
@@ -120,8 +142,8 @@ def _read_profiles(
         order = players_order(list(map(label_of, headings)), players)
         losses = [_holds_losses(heading, players, notes) for heading in headings]
     numbers[losses] *= -1
-    table, actions = assemble(names, numbers[order], lambda i: sheet.place(block.lines[1 + i]))
-    return table, players, actions
+    table, actions = assemble(names, numbers, lambda i: sheet.place(block.lines[1 + i]))
+    return table if order == sorted(order) else table[order], players, actions
 
 
 def _holds_losses(heading: str, players: Sequence[str], notes: Sequence[str]) -> bool:

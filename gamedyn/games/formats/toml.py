@@ -32,7 +32,7 @@ Names = Sequence[Sequence[str]]
 
 def read(data: bytes, name: str) -> Game:
     source = Source(data, name)
-    document = Document.read(source, VERSION)
+    document = Document.read(source, VERSION, tables=("payoffs", "losses"))
     values, places = document.values, document.places
     texts = {key: document.get(key, str, "text in quotes") for key in TEXTS}
     texts["tags"] = document.get("tags", list, "a list of words in quotes")
@@ -90,7 +90,8 @@ def _read_table(document: Document, key: str) -> tuple[np.ndarray, Sequence[str]
         with at(document.places["players"]):
             players = as_names(players, len(players), "players")
     kind = canonical(document.get("kind", str, "one of " + ", ".join(SHORTHANDS)))
-    if isinstance(given, dict) == bool(kind) or not given:
+    empty = not isinstance(given, np.ndarray) and not given
+    if isinstance(given, dict) == bool(kind) or empty:
         raise GamedynError(
             f"{place}: give either a table for each player under [{key}], or the first player's table as "
             f"{key} = [...] with a kind: {', '.join(SHORTHANDS)}. A table holds one number for each profile."
@@ -224,13 +225,16 @@ def _numbers(given: Any, place: Entry, actions: Names | None) -> np.ndarray:
 
 
 def _scan_rows(text: str) -> np.ndarray | None:
-    """The rows, if they are plain numbers with single spaces between them, as a program writes them."""
-    rows = text.strip().split("\n")
-    widths = {row.count(" ") + 1 for row in rows}
-    numbers = scan_numbers(text) if len(widths) == 1 and "\t" not in text else None
-    if numbers is None or len(numbers) != len(rows) * max(widths):
+    """The rows, if they are equally long and hold many plain numbers."""
+    data = f" {text}".encode(errors="replace")
+    numbers = scan_numbers(data)
+    if numbers is None:
         return None
-    return numbers.reshape(len(rows), -1)
+    codes = np.frombuffer(data, np.uint8)
+    filled = codes > ord(" ")
+    starts = filled[1:] > filled[:-1]
+    widths = set(map(np.count_nonzero, np.split(starts, np.flatnonzero(codes == ord("\n"))))) - {0}
+    return numbers.reshape(-1, *widths) if len(widths) == 1 else None
 
 
 def _parse_rows(text: str, place: Entry) -> np.ndarray:
