@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from gamedyn.errors import GamedynError, brief, unknown
+from gamedyn.games.bulk import Names
 from gamedyn.games.formats.sheets import Sheet
 from gamedyn.games.game import Game
 
@@ -24,13 +26,31 @@ ROWS_SEARCHED_FOR_A_HEADER = 100
 class Table:
     """The columns that matter. `place(i)` says where row i stands."""
 
-    actions: list[Any]
+    actions: list[Names]
     place: Callable[[int], str]
     titles: list[str] = field(default_factory=list)
     """The titles of the columns of actions."""
-    groups: dict[str, Any] = field(default_factory=dict)
-    rounds: Any = None
+    groups: dict[str, Names] = field(default_factory=dict)
+    rounds: Names | None = None
     numbers_may_be_names: bool = False
+
+
+@dataclass
+class _Layout:
+    """The positions of the columns that matter."""
+
+    header: list[str]
+    seats: list[int]
+    groups: list[int]
+    rounds: list[int]
+    """At most one."""
+
+    def table(self, column: Callable[[int], Any], place: Callable[[int], str]) -> Table:
+        actions, groups, rounds = (
+            [Names.of(column(i)) for i in own] for own in (self.seats, self.groups, self.rounds)
+        )
+        labels = dict(zip([self.header[i] for i in self.groups], groups, strict=True))
+        return Table(actions, place, [self.header[i] for i in self.seats], labels, *rounds)
 
 
 def read_table(game: Game, plays: Any, columns: Sequence[str] | None, group: Sequence[str] | None) -> Table:
@@ -65,7 +85,16 @@ def _from_sheet(
         header = list(game.players)
     else:
         raise sheet.error(header_line, "this is a round, with no header above it. Title the columns.")
-    lines, cells, width = [], [], len(header)
+    width = len(header)
+
+    def layout_from(column: Callable[[int], Any]) -> _Layout:
+        return _layout(game, header, column, sheet.place(header_line), columns, group)
+
+    with suppress(GamedynError):  # Reading row by row finds the first thing that is wrong.
+        layout = layout_from(lambda i: ["".join(row[i : i + 1]) for _, row in sample[top:]])
+        if len(sample) > top and (scanned := _scanned(sheet, layout, sample[top][0])):
+            return scanned
+    lines, cells = [], []
     for line, row in chain(sample[top:], rows):
         if len(row) > width:
             raise sheet.error(
@@ -76,9 +105,19 @@ def _from_sheet(
         if row != header or not named or _is_round(game, row):  # Joined files repeat their header.
             lines.append(line)
             cells += row + [""] * (width - len(row))
-    table = _chosen(game, header, lambda i: cells[i::width], sheet.place(header_line), columns, group)
-    table.place = lambda row: sheet.place(lines[row])
-    return table
+    return layout_from(lambda i: cells[i::width]).table(
+        lambda i: cells[i::width], lambda row: sheet.place(lines[row])
+    )
+
+
+def _scanned(sheet: Sheet, layout: _Layout, first_line: int) -> Table | None:
+    """The table, if its rows are many and plain, and none may be its header again."""
+    wanted = [*layout.seats, *layout.groups, *layout.rounds]
+    found = sheet.columns(first_line - 1, len(layout.header), [], wanted)
+    names = dict(zip(wanted, found.names, strict=True)) if found else {}
+    if all(layout.header[i] in column.spellings for i, column in names.items()):
+        return None
+    return layout.table(names.__getitem__, lambda row: sheet.place(first_line + row))
 
 
 def _first_row(game: Game, rows: list[list[str]], columns: Sequence[str] | None) -> int:
@@ -109,24 +148,25 @@ def _from_frame(game: Game, frame: Any, columns: Sequence[str] | None, group: Se
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
     flat = frame.reset_index(levels) if levels else frame
 
-    def column(position: int) -> np.ndarray:
-        return flat.iloc[:, position].to_numpy(dtype=object, na_value="")
+    def column(position: int) -> Names:
+        codes, spellings = flat.iloc[:, position].factorize(use_na_sentinel=False)
+        return Names(spellings.to_numpy(dtype=object, na_value="").tolist(), codes)
 
-    table = _chosen(game, list(map(str, flat.columns)), column, "The DataFrame", columns, group)
-    table.place = lambda row: f"Row {frame.index[row]} of the DataFrame"
+    layout = _layout(game, list(map(str, flat.columns)), column, "The DataFrame", columns, group)
+    table = layout.table(column, lambda row: f"Row {frame.index[row]} of the DataFrame")
     table.numbers_may_be_names = True
     return table
 
 
-def _chosen(
+def _layout(
     game: Game,
     header: list[str],
     column: Callable[[int], Any],
     where: str,
     columns: Sequence[str] | None,
     group: Sequence[str] | None,
-) -> Table:
-    """The table whose columns are those asked for, or else those that their titles suggest."""
+) -> _Layout:
+    """The columns asked for, or else those that their titles suggest."""
 
     def find(name: str, required: bool = False) -> int | None:
         found = [i for i, title in enumerate(header) if title == name]
@@ -154,9 +194,9 @@ def _chosen(
             )
         seats = [spare.pop(0) if seat is None else seat for seat in seats]
     found = [seat for seat in seats if seat is not None]
-    labels = {title: column(i) for i, title in enumerate(header) if i in groups and i not in seats}
-    numbers = column(rounds[0]) if rounds else None
-    return Table([column(i) for i in found], str, [header[i] for i in found], labels, numbers)
+    return _Layout(
+        header, found, [i for i in range(len(header)) if i in groups and i not in seats], rounds[:1]
+    )
 
 
 def _title(text: str) -> str:
@@ -169,7 +209,7 @@ def _title(text: str) -> str:
 def _holds_words_for_actions(game: Game, cells: Any) -> bool:
     """Whether most of the first cells are actions. Numbers are no evidence: they might be payoffs."""
     words = {folded(name) for names in game.actions for name in names if any(map(str.isalpha, name))}
-    sample = cells[:ROWS_SEARCHED_FOR_A_HEADER]
+    sample = [cells[i] for i in range(min(len(cells), ROWS_SEARCHED_FOR_A_HEADER))]
     return 2 * sum(folded(cell) in words for cell in sample) > len(sample)
 
 
@@ -191,8 +231,11 @@ def _from_rows(game: Game, plays: Any) -> Table:
         key = keys[owners[row]]
         return f"plays{'' if key is None else [key]}[{row - starts[owners[row]]}]"
 
-    actions = list(np.concatenate(blocks or [np.empty((0, len(game.shape)))]).T)
-    labels = {} if None in groups else {"group": np.array(list(map(str, keys)), object)[owners]}
+    # Arrays of different types are joined as objects, so that no number becomes text.
+    alike = len({block.dtype for block in blocks}) == 1
+    joined = np.concatenate(blocks or [np.empty((0, len(game.shape)))], dtype=None if alike else object)
+    actions = [Names.of(column.tolist()) for column in joined.T]
+    labels = {} if None in groups else {"group": Names(list(map(str, keys)), owners)}
     return Table(actions, place, groups=labels)
 
 
@@ -202,7 +245,7 @@ def _block(game: Game, rows: Any, name: str) -> np.ndarray:
             f"{name} is {brief(rows)}. Give a CSV file's path, a DataFrame or rows of actions."
         )
     if isinstance(rows, np.ndarray) and rows.shape[1:] == (len(game.shape),):
-        return rows.astype(object)
+        return rows
     block = np.empty((len(rows), len(game.shape)), object)
     for i, row in enumerate(rows):
         if not _is_list(row) or len(row) != len(game.shape) or any(map(_is_list, row)):

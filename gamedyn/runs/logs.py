@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from gamedyn.errors import GamedynError, brief, unknown
+from gamedyn.games.bulk import Names
 from gamedyn.games.game import Game
 from gamedyn.games.numerals import parse_number
 from gamedyn.runs.log_tables import Table, folded
@@ -43,21 +44,20 @@ def read_log(game: Game, table: Table, numbered_from: int | None) -> Log:
     if table.rounds is None:
         order = np.argsort(owners, kind="stable")
     else:
-        order, remarks = _order_of_rounds(table, owners)
+        order, remarks = _order_of_rounds(table, _converted(table.rounds, _round, table.place), owners)
         notes += remarks
     return Log(actions[order], names, np.bincount(owners), notes)
 
 
-def _converted(cells: Any, convert: Callable[[Any], Any], place: Callable[[int], str]) -> np.ndarray:
+def _converted(cells: Names, convert: Callable[[Any], Any], place: Callable[[int], str]) -> np.ndarray:
     """Each cell's meaning, worked out once for each spelling."""
-    meanings = dict.fromkeys(cells)
-    for cell in meanings:
+    meanings = np.empty(len(cells.spellings), np.int64)
+    for code, cell in enumerate(cells.spellings):
         try:
-            meanings[cell] = convert(cell)
+            meanings[code] = convert(cell)
         except GamedynError as error:
-            row = next(i for i, other in enumerate(cells) if other is cell or other == cell)
-            raise GamedynError(f"{place(row)}: {error}") from None
-    return np.array(list(map(meanings.__getitem__, cells)))
+            raise GamedynError(f"{place(int(np.argmax(cells.codes == code)))}: {error}") from None
+    return meanings[cells.codes]
 
 
 def _actions(game: Game, table: Table, numbered_from: int | None) -> np.ndarray:
@@ -150,20 +150,18 @@ def _label(title: str, seen: dict[Any, int], cell: Any) -> int:
     return seen.setdefault(folded(cell), len(seen))
 
 
-def _order_of_rounds(table: Table, owners: np.ndarray) -> tuple[np.ndarray, list[str]]:
+def _order_of_rounds(table: Table, rounds: np.ndarray, owners: np.ndarray) -> tuple[np.ndarray, list[str]]:
     """The rows sorted by group and round, and a note if some rounds are missing."""
-    rounds = _converted(table.rounds, _round, table.place)
     order = np.lexsort((rounds, owners))
-    within_group = np.flatnonzero(np.diff(owners[order]) == 0)
-    before, after = order[within_group], order[within_group + 1]
-    steps = rounds[after] - rounds[before]
+    # steps[i] leads to the row order[i + 1]. A group's first round counts as following on.
+    steps = np.where(np.diff(owners[order]), 1, np.diff(rounds[order]))
     if (steps == 0).any():
-        first, second = before[steps == 0][0], after[steps == 0][0]
+        first, second = order[steps.argmin() :][:2]
         raise GamedynError(
             f"{table.place(second)}: round {rounds[second]} is repeated from {table.place(first)}. "
             "Keep one or, if they are different groups' rounds, name that column with group= (--group)."
         )
-    skips = after[steps > 1]
+    skips = order[1:][steps > 1]
     notes = [
         f"{table.place(row)}: rounds are missing before round {rounds[row]} ({(steps - 1).sum():,} in "
         "all). Times count only the rounds that are there."
