@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -14,7 +14,7 @@ from gamedyn.files import PathLike
 from gamedyn.games.claims import read_claims
 from gamedyn.games.exact import as_fraction, whole_shortfalls
 from gamedyn.games.feedback import read_feedback
-from gamedyn.games.numerals import number_text
+from gamedyn.games.numerals import blocks_of, map_distinct, number_texts
 from gamedyn.games.tables import as_names, as_table, check_size, size_text, subscript
 from gamedyn.parameters import whole_number
 
@@ -199,21 +199,29 @@ class Game:
     @cached_property
     def exact_payoffs(self) -> np.ndarray:
         """The payoffs as an array of `Fraction`."""
-        exact = self._map_payoffs(as_fraction, Fraction)
+        exact = map_distinct(as_fraction, self.payoffs)
+        exact.flat[list(self.unrounded)] = list(self.unrounded.values())
         exact.flags.writeable = False
         return exact
 
     def payoff_texts(self, fractions: bool = True) -> np.ndarray:
         """The payoffs as text that reads back exactly. Without `fractions`, 2/3 is written as its float."""
-        fractions = fractions and len(np.unique(self.payoffs)) <= MAX_READABLE_VALUES
-        return self._map_payoffs(lambda number: number_text(number, fractions), str)
+        return next(self.text_blocks(lambda table: table[None], fractions))[0]
 
-    def _map_payoffs(self, of_float: Callable[[float], Any], of_exact: Callable[[Any], Any]) -> np.ndarray:
-        values, where = np.unique(self.payoffs.ravel(), return_inverse=True)
-        mapped = np.fromiter(map(of_float, values.tolist()), object, len(values))[where]
-        for position, number in self.unrounded.items():
-            mapped[position] = of_exact(number)
-        return mapped.reshape(self.payoffs.shape)
+    def text_blocks(
+        self, as_rows: Callable[[np.ndarray], np.ndarray], fractions: bool = True
+    ) -> Iterator[np.ndarray]:
+        """`as_rows(payoff_texts(fractions))`, a few rows at a time."""
+        table = self.payoffs
+        fractions = fractions and self._has_few_values
+        if self.unrounded:
+            table = table.astype(object)
+            table.flat[list(self.unrounded)] = list(self.unrounded.values())
+        return (number_texts(block, fractions) for block in blocks_of(as_rows(table)))
+
+    @cached_property
+    def _has_few_values(self) -> bool:
+        return len(np.unique(self.payoffs)) <= MAX_READABLE_VALUES
 
     @cached_property
     def payoff_ranges(self) -> np.ndarray:

@@ -2,8 +2,10 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from gamedyn.games.exact import as_fraction
 Number = float | int | Fraction
 
 MAX_DIGITS = 1000
+BLOCK = 1 << 14  # numbers to write at once; as Python objects they take ten times the room of their text
 
 _DECIMAL = re.compile(r"[-+]?(\d+(?:\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _ONE_A_LINE = bytes.maketrans(b" \t", b"\n\n")
@@ -82,6 +85,34 @@ def number_text(number: Number, fractions: bool = True) -> str:
     if fractions and len(decimal) > 13 and len(fraction := str(as_fraction(number))) < len(decimal):
         return fraction
     return decimal
+
+
+def map_distinct(function: Callable[[Any], Any], table: np.ndarray) -> np.ndarray:
+    """The function's result for each entry, as objects. Equal floats share one call."""
+    if table.dtype == object:
+        return np.frompyfunc(function, 1, 1)(table)
+    values, where = np.unique(table.ravel(), return_inverse=True)
+    return np.fromiter(map(function, values.tolist()), object, len(values))[where].reshape(table.shape)
+
+
+def number_texts(table: np.ndarray, fractions: bool) -> np.ndarray:
+    """`number_text` of each entry. For most floats that is `repr`, which is three times as quick."""
+    if fractions or table.dtype == object or (whole := table == np.rint(table)).all():
+        return map_distinct(partial(number_text, fractions=fractions), table)
+    texts = np.fromiter(map(repr, table.ravel().tolist()), object, table.size).reshape(table.shape)
+    texts[whole] = map_distinct(number_text, table[whole])
+    return texts
+
+
+def blocks_of(rows: np.ndarray) -> Iterator[np.ndarray]:
+    """A few rows at a time."""
+    step = max(1, BLOCK // rows[0].size)
+    return (rows[first : first + step] for first in range(0, len(rows), step))
+
+
+def text_lines(blocks: Iterable[np.ndarray]) -> str:
+    """Rows of text, each as a line with spaces between its entries."""
+    return "".join((" ".join(["%s"] * x.shape[1]) + "\n") * len(x) % tuple(x.flat) for x in blocks)
 
 
 def narrowed(table: np.ndarray) -> np.ndarray:

@@ -50,7 +50,7 @@ class _Layout:
             [Names.of(column(i)) for i in own] for own in (self.seats, self.groups, self.rounds)
         )
         labels = dict(zip([self.header[i] for i in self.groups], groups, strict=True))
-        return Table(actions, place, [self.header[i] for i in self.seats], labels, *rounds)
+        return Table(actions, place, [self.header[i] for i in self.seats], labels, next(iter(rounds), None))
 
 
 def read_table(game: Game, plays: Any, columns: Sequence[str] | None, group: Sequence[str] | None) -> Table:

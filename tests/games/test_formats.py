@@ -423,7 +423,8 @@ def plain_files():
         TABLE.replace('","', "\t").replace(',"', "\t").replace('"', "").replace("b,L,", "b\tL\t"),
     ]
     outcomes = '{\n{ "" 1, -1 }\n{ "" 30, 3 }\n{ "" 5, 0.5 }\n{ "" 2, 5 }\n}\n2 3 4 1\n'
-    lists = "[payoffs]\nA = [[1, -2.5, 30], [4e-05, 0, 6]]\nB = [\n [\n7,\n8,\n90,\n],\n [-1, 0.5, 3],\n]\n[claims]"
+    lists = "[payoffs]\nA = [[1, -2.5, 30], [4e-05, 0, 6]]\n"
+    lists += "B = [\n [\n7,\n8,\n90,\n],\n [-1, 0.5, 3],\n]\n[claims]"
     deep = 'actions = [[1, 2], [3], [4, 5]]\nkind = "common-interest"\nlosses = [[[1, 20]], [[3, 4.5]]]'
     return [
         *((text, "csv") for text in (*sheets, rows, numbered, singles, semicolons(singles))),

@@ -184,3 +184,24 @@ def test_a_simulated_history_gives_the_run_back():
 def test_the_command_draws(command, log, tmp_path):
     assert command("analyze", "rock-paper-scissors", log(GROUPS), "--plot", tmp_path / "play.svg").status == 0
     assert "<svg" in (tmp_path / "play.svg").read_text()
+
+
+def test_long_logs_are_read_as_short_ones_are(tmp_path, monkeypatch):
+    def outcome(text):
+        (path := tmp_path / "log.csv").write_bytes(text.encode())
+        try:
+            play = gd.analyze("prisoners-dilemma", path)
+        except gd.GamedynError as error:
+            return str(error)
+        return play.groups, play.notes, [play.history(name).actions.tolist() for name in play.groups]
+
+    c, d = gd.load_game("prisoners-dilemma").actions[0]
+    players = ",".join(gd.load_game("prisoners-dilemma").players)
+    rows = f'2,a,{c},{d},0.5\n1,a,{d}, {d.upper()},"x, y"\n1,b,{c},{c},\n3,b,{d},{c},1\n'
+    log = f"Title\nround,group,{players},note\n{rows}"
+    texts = [log, log.replace("\n", "\r\n"), log.replace(",", ";"), log + log[6:], log.replace("x, ", "x\n")]
+    texts += [log.replace(old, new) for old, new in [("3,", "1,"), ("3,b", "3,"), ("\n1,b", "\n\n1,b")]]
+    texts += [log[:i] + log[i + 1 :] for i in range(len(log))] + [f"{c},{d}\n{d},{d}\n"]
+    short = list(map(outcome, texts))
+    monkeypatch.setattr("gamedyn.games.bulk.MIN_BYTES", 0)
+    assert list(map(outcome, texts)) == short

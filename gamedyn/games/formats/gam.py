@@ -7,7 +7,7 @@ import numpy as np
 from gamedyn.errors import GamedynError, brief
 from gamedyn.games.formats.source import Source, at
 from gamedyn.games.game import Game
-from gamedyn.games.numerals import narrowed
+from gamedyn.games.numerals import blocks_of, narrowed
 from gamedyn.games.tables import check_players, check_size
 
 _WORD = re.compile(r"\s*(\S*)")
@@ -42,7 +42,8 @@ def read(data: bytes, name: str) -> Game:
 
 def write(game: Game) -> str:
     """The format has no names and no fractions: each payoff is written as its float."""
-    blocks = "\n\n".join(" ".join(map(repr, own.ravel(order="F").tolist())) for own in narrowed(game.payoffs))
+    tables = (blocks_of(own.ravel(order="F")) for own in narrowed(game.payoffs))
+    blocks = "\n\n".join(" ".join(" ".join(map(repr, part.tolist())) for part in own) for own in tables)
     if "e" in blocks:  # QuantEcon reads a number as a float only if it has a decimal point.
         blocks = re.sub(r"(?<![\d.])(\d)e", r"\1.0e", blocks)
     return f"{len(game.shape)}\n{' '.join(map(str, game.shape))}\n\n{blocks}\n"

@@ -17,7 +17,7 @@ from gamedyn.errors import GamedynError, brief
 from gamedyn.games.bulk import scan_rows
 from gamedyn.games.formats.source import Source, at
 from gamedyn.games.game import Game, default_actions
-from gamedyn.games.numerals import parse_numbers
+from gamedyn.games.numerals import parse_numbers, text_lines
 from gamedyn.games.tables import check_size
 from gamedyn.parameters import About
 
@@ -194,18 +194,17 @@ def _braced(names: tuple[str, ...]) -> str:
 def write(game: Game, plain: Annotated[bool, About("write only what OpenSpiel reads")] = False) -> str:
     """The payoff version. `plain` leaves out the actions' names and the description, and writes floats."""
     counts, title, players = f"{{ {' '.join(map(str, game.shape))} }}", game.title, game.players
+    numbers = Game(game.payoffs) if plain else game
+    body = text_lines(numbers.text_blocks(lambda table: table.T.reshape(-1, len(table)), fractions=not plain))
     if plain:
         # OpenSpiel knows no escapes.
         title, *names = (re.sub(r'["\\\s]+', " ", text) for text in (title, *players))
-        players, actions, texts = tuple(names), counts, Game(game.payoffs).payoff_texts(fractions=False)
+        players, actions = tuple(names), counts
     else:
-        texts = game.payoff_texts()
         # OpenSpiel reads a long fraction as 0, but refuses a file that names its actions.
-        fractions = [text for text in texts.ravel().tolist() if "/" in text]
-        long = any(len(part) > 9 for text in fractions for part in text.split("/"))
+        long = re.search(r"/(?:\d{10}|(?<=[-\d]{10}/))", body)
         named = long or game.actions != tuple(map(default_actions, game.shape))
         actions = "{ " + "\n  ".join(map(_braced, game.actions)) + " }" if named else counts
         if game.description:
             actions += "\n" + _quote(game.description)
-    body = "\n".join(map(" ".join, texts.T.reshape(-1, len(players)).tolist()))
-    return f"NFG 1 R {_quote(title)}\n{_braced(players)}\n{actions}\n\n{body}\n"
+    return f"NFG 1 R {_quote(title)}\n{_braced(players)}\n{actions}\n\n{body}"

@@ -238,7 +238,8 @@ def _text_cell(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-def _cell(value: Any) -> str:
+def cell_text(value: Any) -> str:
+    """A value as `sheet_bytes` writes it."""
     if isinstance(value, str):
         return _text_cell(value)
     return "" if value is None or value != value else str(value)
@@ -249,6 +250,15 @@ def sheet_bytes(rows: Iterable[Iterable[Any]]) -> bytes:
 
     Text that a spreadsheet would run or convert gets a leading apostrophe, which `Sheet` takes off again.
     """
-    text = "".join([",".join(map(_cell, row)) + "\n" for row in rows])
-    # Excel reads UTF-8 only after a byte-order mark.
-    return text.encode("ascii" if text.isascii() else "utf-8-sig", errors="backslashreplace")
+    return lines_bytes(map(sheet_line, rows))
+
+
+def sheet_line(row: Iterable[Any]) -> str:
+    return ",".join(map(cell_text, row)) + "\n"
+
+
+def lines_bytes(lines: Iterable[str]) -> bytes:
+    buffer = io.BytesIO()
+    buffer.writelines(line.encode(errors="backslashreplace") for line in lines)
+    data = buffer.getvalue()
+    return data if data.isascii() else codecs.BOM_UTF8 + data  # Excel reads UTF-8 only after this mark.

@@ -1,5 +1,6 @@
 """Games in CSV: a two-player table, or one row per profile. `docs/games.md` shows both."""
 
+import operator
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice, product
@@ -21,11 +22,11 @@ from gamedyn.games.formats.sheet_blocks import (
 )
 from gamedyn.games.formats.sheet_layouts import arrange, has_merged_cells
 from gamedyn.games.formats.sheet_table import names_both, read_table, scan_table
-from gamedyn.games.formats.sheets import Sheet, sheet_bytes
+from gamedyn.games.formats.sheets import Sheet, cell_text, lines_bytes, sheet_bytes, sheet_line
 from gamedyn.games.formats.shorthands import SHORTHANDS
 from gamedyn.games.formats.source import at
 from gamedyn.games.game import Game
-from gamedyn.games.numerals import narrowed
+from gamedyn.games.numerals import blocks_of, narrowed
 from gamedyn.games.tables import as_names, check_players
 from gamedyn.parameters import About
 
@@ -168,15 +169,19 @@ def write(
         header = [" \\ ".join(game.players) + " (payoffs)", *game.actions[1]]
         # Unusual names can make a table read differently, and then rows of profiles are the way to keep them.
         if names_both(header[0], game.players) and not _number_columns(header):
-            texts = game.payoff_texts()
-            pairs = ("(" + texts[0] + ", " + texts[1] + ")").tolist()
-            body = ([action, *row] for action, row in zip(game.actions[0], pairs, strict=True))
-            return sheet_bytes(chain([[game.title]] if game.title else [], [header], body))
+            blocks = game.text_blocks(lambda table: np.moveaxis(table, 0, -1))
+            # No spreadsheet converts a pair in brackets.
+            line = "%s" + ',"(%s, %s)"' * game.shape[1] + "\n"
+            rows = zip(map(cell_text, game.actions[0]), chain.from_iterable(blocks), strict=True)
+            top = map(sheet_line, [[game.title], header] if game.title else [header])
+            return lines_bytes(chain(top, (line % (action, *row.flat) for action, row in rows)))
         if layout:
             raise GamedynError("These names would be misread in a table. Use the layout 'profiles'.")
     header = [*game.players, *(f"payoff of {player}" for player in game.players)]
-    numbers = narrowed(game.payoffs).astype(object)
+    numbers = narrowed(game.payoffs)
+    numbers = numbers.astype(object) if game.unrounded else numbers
     for position, number in game.unrounded.items():
         numbers.flat[position] = str(number)  # As text, which a spreadsheet does not round.
-    rows = zip(product(*game.actions), numbers.reshape(len(game.shape), -1).T.tolist(), strict=True)
-    return sheet_bytes(chain([header], ([*profile, *payoffs] for profile, payoffs in rows)))
+    blocks = blocks_of(numbers.reshape(len(game.shape), -1).T)
+    payoffs = chain.from_iterable(zip(*block.T.tolist(), strict=True) for block in blocks)
+    return sheet_bytes(chain([header], map(operator.add, product(*game.actions), payoffs)))

@@ -8,7 +8,7 @@ import numpy as np
 
 from gamedyn.games.formats.toml import TEXTS, VERSION
 from gamedyn.games.game import Game, default_actions
-from gamedyn.games.numerals import number_text
+from gamedyn.games.numerals import number_text, text_lines
 
 # Larger tables are written as blocks of text, which are read many times faster than TOML's lists.
 MAX_LISTED_PAYOFFS = 2000
@@ -54,6 +54,10 @@ def _structure_lines(structure: dict[str, Any]) -> list[str]:
     return plain + tables
 
 
+def _block(game: Game, player: int) -> str:
+    return text_lines(game.text_blocks(lambda table: table[player].reshape(-1, game.shape[-1])))
+
+
 def write(game: Game) -> str:
     game, lines = game.stored(), [f"format = {VERSION}"]
     lines += [f"{key} = {_value(getattr(game, key))}" for key in (*TEXTS, "tags") if getattr(game, key)]
@@ -63,12 +67,11 @@ def write(game: Game) -> str:
     if len(game.shape) != 2 or game.actions != tuple(map(default_actions, game.shape)):
         lines.append(f"actions = {_rows(game.actions)}")
     lines.append("\n[payoffs]")
-    for player, table in zip(game.players, game.payoff_texts(), strict=True):
-        key = _key(player)
-        if game.payoffs.size <= MAX_LISTED_PAYOFFS:
-            lines.append(f"{key} = {_rows(table.tolist(), numbers=True)}")
-        else:
-            lines += [f"{key} = '''", *map(" ".join, table.reshape(-1, game.shape[-1]).tolist()), "'''"]
+    if game.payoffs.size <= MAX_LISTED_PAYOFFS:
+        tables = zip(game.players, game.payoff_texts().tolist(), strict=True)
+        lines += [f"{_key(player)} = {_rows(table, numbers=True)}" for player, table in tables]
+    else:
+        lines += [f"{_key(player)} = '''\n{_block(game, k)}'''" for k, player in enumerate(game.players)]
     if game.feedback:
         lines += ["\n[feedback]", *(f"{_key(name)} = {_rows(own)}" for name, own in game.feedback.items())]
     if game.claims:

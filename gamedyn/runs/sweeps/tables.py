@@ -9,7 +9,7 @@ import numpy as np
 
 from gamedyn.errors import GamedynError
 from gamedyn.files import PathLike, atomic_write, check_destination
-from gamedyn.games.formats.sheets import sheet_bytes
+from gamedyn.games.formats.sheets import cell_text, sheet_bytes
 from gamedyn.runs.archive import Arrays
 from gamedyn.runs.budget import require_memory
 from gamedyn.runs.sweeps.experiment import Experiment
@@ -96,5 +96,24 @@ def save_table(table: "pd.DataFrame", path: PathLike) -> None:
             file.write(codecs.BOM_UTF8)
         file.write(sheet_bytes([table.columns]).removeprefix(codecs.BOM_UTF8))
         for first in range(0, len(table), ROWS_AT_ONCE):
-            columns = (column.tolist() for _, column in table.iloc[first : first + ROWS_AT_ONCE].items())
-            file.write(sheet_bytes(zip(*columns, strict=True)).removeprefix(codecs.BOM_UTF8))
+            file.write(_csv_rows(table.iloc[first : first + ROWS_AT_ONCE]))
+
+
+def _csv_rows(rows: "pd.DataFrame") -> bytes:
+    """pyarrow finds the shortest decimal of a float several times as fast as Python."""
+    import pyarrow
+    from pyarrow import compute
+
+    def cells(column: "pd.Series") -> Any:
+        if column.dtype.kind not in "iuf":
+            codes, values = column.factorize(use_na_sentinel=False)
+            texts = [cell_text(value).encode(errors="backslashreplace") for value in values.tolist()]
+            return pyarrow.array(texts, "string").take(codes)
+        digits = pyarrow.array(column).cast("string").fill_null("")
+        if column.dtype.kind != "f":
+            return digits
+        whole = compute.ascii_is_decimal(compute.ascii_ltrim(digits, "-"))  # Its point keeps it a float.
+        return compute.binary_join_element_wise(digits, compute.if_else(whole, ".0", ""), "")
+
+    lines = compute.binary_join_element_wise(*(cells(column) for _, column in rows.items()), ",")
+    return b"\n".join([*lines.cast("binary").to_pylist(), b""])

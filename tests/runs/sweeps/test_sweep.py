@@ -238,3 +238,13 @@ def test_an_ensemble_has_the_whole_losses_of_each_of_its_games(family, actions):
         assert np.array_equal(mixed.tables[k].fill(numbers)[i], table)
         for part in ("best", "unit", "worst_loss"):
             assert getattr(mixed.scales[k], part).fill(numbers)[i] == getattr(scale, part).fill
+
+
+def test_a_csv_table_holds_every_float_exactly(tmp_path):
+    floats = np.random.default_rng(0).integers(2**64, size=25_000, dtype=np.uint64).view(float)
+    floats[:6] = 0, -3, 1e22, np.inf, np.nan, 5e-324
+    table = pd.DataFrame({"x": floats, "whole": -2.0, "count": 7, "stopped": True, "name": None})
+    save_table(table, tmp_path / "table.csv")
+    _, *rows = (cells for _, cells in Sheet.open(tmp_path / "table.csv"))
+    np.testing.assert_array_equal([float(row[0] or "nan") for row in rows], floats)
+    assert {tuple(row[1:]) for row in rows} == {("-2.0", "7", "True")}
