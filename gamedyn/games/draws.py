@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.random.bit_generator import ISeedSequence
 
 FEW = 500  # integers for each seed, which take less time than the calls that draw them
 
 Shape = tuple[int, ...]
 
 
-def draw(seeds: int | range, sample: Callable[[np.random.Generator], np.ndarray]) -> np.ndarray:
+def draw(seeds: int | range, sample: Callable[["np.random.Generator"], np.ndarray]) -> np.ndarray:
     """What `sample` takes from the seed's generator. A range of seeds adds a first axis."""
     if not isinstance(seeds, range):
         return sample(np.random.default_rng(seeds))
+    np.random.bit_generator.ISeedSequence.register(_States)  # Subclassing would import numpy.random early.
     states: Any = _States(seeds)
     return np.array([sample(np.random.Generator(np.random.PCG64(states))) for _ in seeds])
 
@@ -46,7 +46,7 @@ def _lemire(seeds: range, bound: int, count: int) -> np.ndarray | None:
     return (products[accepted & (ranks <= count)] >> 32).astype(np.int64).reshape(len(seeds), count)
 
 
-class _States(ISeedSequence):
+class _States:
     """Gives each seed's state in turn, as its `SeedSequence` would.
 
     Making a `SeedSequence` takes ten times as long as drawing a small game, so this computes its hash

@@ -1,6 +1,8 @@
 import io
 import json
 import re
+import subprocess
+import sys
 import zipfile
 from fractions import Fraction
 
@@ -458,3 +460,12 @@ def test_long_lists_in_toml_are_arrays_only_where_tables_are_wanted():
     document = toml_bulk.load(text, ["payoffs"])
     assert document["a"] == document["c"][0]["payoffs"] == document["Payoffs"]["b"].tolist() == rows
     assert toml_bulk.load(f"a = 'b = {rows}' # c = {rows}", ["a"]) == {"a": f"b = {rows}"}
+
+
+def test_a_small_file_needs_no_heavy_import(tmp_path):
+    paths = [str(tmp_path / f"g.{suffix}") for suffix in ("toml", "nfg", "gam", "csv", "npz")]
+    for path in paths:
+        CLEAN.save(path)
+    script = f"import sys, gamedyn as gd; list(map(gd.load_game, {paths})); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert {"numpy", "numpy.random", "pyarrow", "pandas", "scipy", "numba"} & set(modules) == {"numpy"}
