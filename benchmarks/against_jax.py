@@ -7,6 +7,7 @@ FOLDER holds jax_baseline.py, the tuned two-player loop behind the six headline 
 
 import os
 import sys
+from itertools import product
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -24,30 +25,27 @@ OTHER_CASES = [
 ]
 
 
-def compare(shape, rule, replicates, play, jax_seconds, checkpoints=50):
-    start = "random" if play == "expected" else None
+def compare(shape, rule, replicates, play, jax_seconds, **options):
+    """How many times as fast as JAX gamedyn is: in its first second, and from then on."""
     game = gd.Game.from_losses(random_losses(shape))
-    ours = seconds_per_round(game, rule, replicates, play=play, start=start, checkpoints=checkpoints)
+    options |= {"play": play, "start": "random" if play == "expected" else None}
+    ours = [seconds_per_round(game, rule, replicates, fused=fused, **options) for fused in (False, True)]
+    ratios = [jax_seconds / seconds for seconds in ours]
     case = f"{'x'.join(map(str, shape))} {rule}, {replicates} {play}"
-    print(f"{case:<42}{jax_seconds * 1e9:>10.1f}{ours * 1e9:>10.1f}{jax_seconds / ours:>8.1f}x", flush=True)
-    return jax_seconds / ours
+    times = "".join(f"{seconds * 1e9:>10.1f}" for seconds in (jax_seconds, *ours))
+    print(f"{case:<42}{times}{ratios[0]:>8.1f}x{ratios[1]:>7.1f}x", flush=True)
+    return ratios
 
 
 def headline():
     import jax_baseline
 
-    ratios = [
-        compare(
-            (n, n),
-            rule,
-            256,
-            "sampled",
-            jax_baseline.seconds_per_round(rule, random_losses((n, n)), 256, 1000),
-        )
-        for n in (3, 10)
-        for rule in jax_baseline.RULES
-    ]
-    print(f"geometric mean {geometric_mean(ratios):.1f}x, lowest {min(ratios):.1f}x\n")
+    ratios = []
+    for shape, rule in product([(3, 3), (10, 10)], jax_baseline.RULES):
+        theirs = jax_baseline.seconds_per_round(rule, random_losses(shape), 256, 1000)
+        ratios.append(compare(shape, rule, 256, "sampled", theirs, checkpoints=50))
+    for label, own in zip(("In steps", "Fused"), zip(*ratios, strict=True), strict=True):
+        print(f"{label}: geometric mean {geometric_mean(own):.1f}x, lowest {min(own):.1f}x")
 
 
 def others():
@@ -56,14 +54,16 @@ def others():
     for shape, rule, replicates, play in OTHER_CASES:
         rounds = max(100, 100_000 // replicates // max(1, shape[0] // 10))
         theirs = jax_loop.seconds_per_round(rule, random_losses(shape), replicates, rounds, play == "sampled")
-        compare(shape, rule, replicates, play, theirs, checkpoints=1)  # JAX keeps only the last round too
+        compare(shape, rule, replicates, play, theirs, seconds=0.15, checkpoints=1)  # as JAX records
 
 
 if __name__ == "__main__":
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     folder = Path(sys.argv[1] if sys.argv[1:] else Path(__file__).resolve().parents[2] / "shared" / "bench")
-    print(f"{'nanoseconds per round of one replicate':<42}{'JAX':>10}{'gamedyn':>10}{'ratio':>9}")
+    print(
+        f"{'nanoseconds per round of one replicate':<42}{'JAX':>10}{'in steps':>10}{'fused':>10}{'ratios':>17}"
+    )
     if (folder / "jax_baseline.py").exists():
         sys.path.append(str(folder))
         headline()
