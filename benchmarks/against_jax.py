@@ -61,9 +61,8 @@ if __name__ == "__main__":
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     folder = Path(sys.argv[1] if sys.argv[1:] else Path(__file__).resolve().parents[2] / "shared" / "bench")
-    print(
-        f"{'nanoseconds per round of one replicate':<42}{'JAX':>10}{'in steps':>10}{'fused':>10}{'ratios':>17}"
-    )
+    columns = f"{'JAX':>10}{'in steps':>10}{'fused':>10}{'ratios':>17}"
+    print(f"{'nanoseconds per round of one replicate':<42}{columns}")
     if (folder / "jax_baseline.py").exists():
         sys.path.append(str(folder))
         headline()
