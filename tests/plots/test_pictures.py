@@ -138,7 +138,7 @@ def test_a_picture_draws_on_the_axes_that_it_is_given(run):
 def test_arrows_lead_to_the_better_reply():
     ax = plots.response_graph("prisoners-dilemma")
     (defect,) = np.argwhere(gd.nash_equilibria(gd.load_game("prisoners-dilemma")).extreme[0][0])[0] + 0.5
-    heads = sorted(tuple(arrow._posA_posB[1]) for arrow in ax.patches)
+    heads = [tuple(np.floor(head.vertices[0]) + 0.5) for head in ax.collections[1].get_paths()]
     assert len(heads) == 4 and heads.count((defect, defect)) == 2
 
 
