@@ -28,7 +28,7 @@ from gamedyn.lab.wire import Wire
 from gamedyn.lab.workers import Workers
 
 FRAME_SECONDS = 0.08
-LONGEST_REST_SECONDS = 3
+LONGEST_REST_SECONDS, NAP_SECONDS = 3, 0.25
 PATIENCE_MILLISECONDS = 400
 MAX_WAITING = 20
 FAULT = "Something went wrong in the lab, and its terminal has the details. Try another set-up."
@@ -119,8 +119,8 @@ class Page:
             self._start(*self.waiting.popleft(), asked=True)
         elif self.visit.playing and self.wire.caught_up and not self.timer_set:
             if (early := self.next_frame - time.monotonic()) > 0:
-                self.timer_set = True
-                self.document.add_timeout_callback(self._wake, round(1000 * early) + 1)
+                self.timer_set = True  # for a short while, since a click ends a long rest
+                self.document.add_timeout_callback(self._wake, round(1000 * min(early, NAP_SECONDS)) + 1)
             else:
                 self._start(
                     lambda visit: visit.tick(1 / max(self.workers.queued, 1)), self.message, asked=False
