@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from gamedyn.entry_points import machine_code
 from gamedyn.flows import kernels
-from gamedyn.flows.system import System, machine_code
+from gamedyn.flows.system import System
 from gamedyn.flows.trajectories import require_room
 from gamedyn.games.game import Game
 from gamedyn.parameters import whole_number
@@ -45,7 +46,7 @@ def vector_field(
     for index in np.ndindex(points.shape[:-1]):
         evaluate(states[index], system.tables, scratch, velocities[index])
     velocities *= np.where(system.logarithmic, points, 1)
-    return VectorField(*(tuple(table[..., part] for part in system.parts) for table in (points, velocities)))
+    return VectorField(system.split(points), system.split(velocities))
 
 
 def _grid(system: System, resolution: int) -> np.ndarray:

@@ -32,11 +32,11 @@ def all_motions(x: np.ndarray, tables: Tables, scratch: np.ndarray, out: np.ndar
         first, end = tables.players[player, FIRST], tables.players[player, END]
         u, chances = scratch[first:end], scratch[len(x) :]
         profiles = _chances_of_others(x, tables.players, player, chances)
-        _weigh_rows(chances[:profiles], tables.payoffs[player], u)
+        weigh_rows(chances[:profiles], tables.payoffs[player], u)
         motion(tables.players[player, EQUATION], tables.numbers[player], x[first:end], u, out[first:end])
 
 
-def _weigh_rows(weights: np.ndarray, table: np.ndarray, out: np.ndarray) -> None:
+def weigh_rows(weights: np.ndarray, table: np.ndarray, out: np.ndarray) -> None:
     """out = weights @ table, for a flattened table. Taking four rows at once saves most writes to memory."""
     n, grouped = len(out), len(weights) // 4 * 4
     for i in range(n):

@@ -6,9 +6,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from gamedyn.entry_points import machine_code
 from gamedyn.errors import GamedynError
 from gamedyn.flows import kernels
-from gamedyn.flows.system import System, machine_code
+from gamedyn.flows.system import System
 from gamedyn.parameters import About, Parameter
 
 MAX_EVALUATIONS = 2 * 10**8

@@ -1,13 +1,13 @@
 """A game under its dynamics, checked and laid out for the kernels."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
-from gamedyn.compiling import dispatcher
 from gamedyn.equilibria.joints import check_game, checked_marginal
 from gamedyn.errors import GamedynError, brief
 from gamedyn.flows.dynamics import Dynamics, Equation, parse_dynamics
@@ -15,8 +15,6 @@ from gamedyn.flows.kernels import ABSENT, Tables
 from gamedyn.games.game import Game
 
 _MUTATING = (Equation.MUTATION, Equation.MUTATOR)
-
-_entry_points: dict[Callable[..., None], Callable[..., None]] = {}
 
 
 class System:
@@ -35,16 +33,16 @@ class System:
         self.length = sum(self.sizes)
         self.dimension = self.length - len(self.sizes)
         self.logarithmic = np.repeat([each.equation == Equation.GROWTH for each in self.dynamics], self.sizes)
-        self.tables = self._tables()
 
-    def _tables(self) -> Tables:
+    @cached_property
+    def tables(self) -> Tables:
         payoffs = np.empty((len(self.sizes), math.prod(self.game.shape)))
         numbers = np.zeros((len(self.sizes), 1 + max(len(each.matrix) for each in self.dynamics) ** 2))
         players = []
         for player, (each, part) in enumerate(zip(self.dynamics, self.parts, strict=True)):
             own = np.moveaxis(self.game.payoffs[player], player, -1)
             np.subtract(
-                own, _baseline(each, own, self.game.players[player]), payoffs[player].reshape(own.shape)
+                own, baseline(each, own, self.game.players[player]), payoffs[player].reshape(own.shape)
             )
             if each.payoff_weight != 1:
                 payoffs[player] *= each.payoff_weight
@@ -101,29 +99,19 @@ class System:
         logs = np.log(shares, out=np.full_like(shares, ABSENT), where=shares > 0)
         return np.where(self.logarithmic, logs, shares)
 
-    def strategies(self, states: np.ndarray) -> tuple[np.ndarray, ...]:
-        """Turn states into shares, in place, and split them by population."""
+    def as_shares(self, states: np.ndarray) -> np.ndarray:
+        """Turn states into shares, in place."""
         if self.logarithmic.all():
             np.exp(states, out=states)
         else:
             np.maximum(np.exp(states, out=states, where=self.logarithmic), 0, out=states)
-        strategies = tuple(states[..., part] for part in self.parts)
-        for shares in strategies:
+        for shares in self.split(states):
             shares *= 1 / np.einsum("...i->...", shares)[..., None]
-        return strategies
+        return states
 
-
-def machine_code(kernel: Callable[..., None], *arguments: Any) -> Callable[..., None]:
-    """The compiled kernel, to be called only with arguments of exactly these types.
-
-    An integrator calls it millions of times, and numba's dispatch on types would cost more than the kernel.
-    """
-    if kernel not in _entry_points:
-        from numba import typeof
-
-        signature = tuple(map(typeof, arguments))
-        _entry_points[kernel] = dispatcher(kernel, _nrt=False).compile(signature)
-    return _entry_points[kernel]
+    def split(self, table: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Each population's part of the last axis."""
+        return tuple(table[..., part] for part in self.parts)
 
 
 def _one_each(dynamics: str | Sequence[str], populations: int) -> tuple[str, ...]:
@@ -133,7 +121,7 @@ def _one_each(dynamics: str | Sequence[str], populations: int) -> tuple[str, ...
     return listed * (populations // len(listed))
 
 
-def _baseline(dynamics: Dynamics, payoffs: np.ndarray, player: str) -> float:
+def baseline(dynamics: Dynamics, payoffs: np.ndarray, player: str) -> float:
     """What to subtract from a player's payoffs so that their differences keep their accuracy."""
     lowest = payoffs.min()
     if dynamics.equation == Equation.BEST_RESPONSE:
@@ -155,7 +143,7 @@ def _baseline(dynamics: Dynamics, payoffs: np.ndarray, player: str) -> float:
 
 def _require_symmetry(game: Game) -> None:
     first, players = game.payoffs[0], range(len(game.shape))
-    alike = all(np.array_equal(first.swapaxes(0, k), game.payoffs[k]) for k in players)
+    alike = all(np.array_equal(first.swapaxes(0, k), game.payoffs[k]) for k in players[1:])
     if not (alike and all(np.array_equal(first.swapaxes(1, k), first) for k in players[2:])):
         raise GamedynError(
             "One population needs a symmetric game, and this one is not. Leave out symmetric=True, "

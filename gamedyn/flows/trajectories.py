@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from gamedyn.equilibria.joints import product_of
 from gamedyn.errors import GamedynError, brief
+from gamedyn.flows.series import Series
 from gamedyn.flows.solvers import TOLERANCE, Solver, best_response_states
 from gamedyn.flows.system import System
 from gamedyn.games.game import Game
@@ -94,13 +95,22 @@ def integrate(
         if until not in (None, times[-1]):
             raise GamedynError(f"until is {brief(until)} but the times end at {times[-1]:g}. Give only one.")
 
+    series = Series(system, tolerance)
+
     def follow(start: np.ndarray) -> np.ndarray:
         if not system.smooth:
-            return best_response_states(system, start, times)
-        return Solver(system, times[-1], tolerance).states(system.state(start), np.append(0, times))[1:]
+            return system.as_shares(best_response_states(system, start, times))
+        state, shares = system.state(start), np.empty((len(times), len(start)))
+        now, written = series.follow(state, times, shares)
+        if written < len(times):
+            rest = Solver(system, times[-1], tolerance).states(state, np.append(now, times[written:]))[1:]
+            if not written:
+                return system.as_shares(rest)
+            shares[written:] = system.as_shares(rest)
+        return shares
 
-    states = follow(starts) if starts.ndim == 1 else np.apply_along_axis(follow, -1, starts)
-    return Trajectory(game, system.spellings, times, system.strategies(states))
+    shares = follow(starts) if starts.ndim == 1 else np.apply_along_axis(follow, -1, starts)
+    return Trajectory(game, system.spellings, times, system.split(shares))
 
 
 def increasing_times(name: str, given: ArrayLike) -> np.ndarray:
