@@ -5,6 +5,7 @@ two-player games": a pair of vertices is an equilibrium if each action is unplay
 Row's actions have the first labels and Column's the rest.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,9 +15,8 @@ import numpy as np
 
 from gamedyn.equilibria.nash.budget import Budget, OutOfWork
 from gamedyn.equilibria.nash.masks import as_number, flip
-from gamedyn.equilibria.nash.payoffs import least_whole
 from gamedyn.equilibria.nash.result import Findings, Piece, Strategy, normalised, pure_strategy
-from gamedyn.equilibria.nash.tableau import Tableau
+from gamedyn.equilibria.nash.tableau import Tableau, null_vector
 from gamedyn.equilibria.nash.vertices import Vertices
 from gamedyn.equilibria.nash.walking import FOUND, VISITED, Walk, pair_up
 from gamedyn.equilibria.nash.warming import Warming
@@ -40,9 +40,14 @@ def exact_strategy(replies: np.ndarray, support: list[int], tied: list[int]) -> 
     """The strategy at a feasible basis, from payoffs in floats. Only the basis's own are made exact."""
     if len(support) == 1:
         return pure_strategy(support[0], replies.shape[1])
-    square = np.array([[as_fraction(row[i]) for i in support] for row in replies[tied].tolist()], object)
-    polytope = best_response_polytope(least_whole(square), Budget(np.inf))
-    weights = dict(zip(support, polytope.at(polytope.basic).point(), strict=True))
+    ratios = [as_fraction(replies.item(j, i)).as_integer_ratio() for j in tied for i in support]
+    unit = math.lcm(*(denominator for _, denominator in ratios))
+    payoffs, size = [numerator * (unit // denominator) for numerator, denominator in ratios], len(support)
+    # Every tied reply earns what the first does.
+    gaps = [
+        [payoffs[start + i] - payoffs[i] for i in range(size)] for start in range(size, size * size, size)
+    ]
+    weights = dict(zip(support, null_vector(gaps), strict=True))
     return normalised([weights.get(action, 0) for action in range(replies.shape[1])])
 
 

@@ -1,5 +1,6 @@
 """Exact pivoting in whole numbers, whose divisions leave no remainder (Edmonds 1967, Bareiss 1968)."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -123,3 +124,18 @@ class Tableau:
             c = tableau.rows[-1].index(steepest)
             tableau = tableau.pivot(tableau.leaving_row(c), c)
         return tableau
+
+
+def null_vector(rows: list[list[int]]) -> list[int]:
+    """A whole solution of `rows @ z = 0`, not 0, for independent rows that are one fewer than the columns."""
+    columns = len(rows) + 1
+    tableau = Tableau(
+        rows, list(range(columns, columns + len(rows))), list(range(columns)), 1, Budget(math.inf)
+    )
+    for r in range(len(rows)):
+        row, nonbasic = tableau.rows[r], tableau.nonbasic
+        tableau = tableau.pivot(r, next(c for c in range(columns) if row[c] and nonbasic[c] < columns))
+    free, z = tableau.nonbasic.index(min(tableau.nonbasic)), [tableau.scale] * columns
+    for variable, row in zip(tableau.basic, tableau.rows, strict=True):
+        z[variable] = -row[free]
+    return z
