@@ -1,5 +1,6 @@
 """Joint distributions and marginals as users give them, and the names of the equilibrium sets."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -26,8 +27,13 @@ def set_name(name: str) -> str:
 
 def marginals_of(joint: np.ndarray, players: int) -> list[np.ndarray]:
     """Each player's marginal, (..., Nk)."""
-    axes = range(-players, 0)
-    return [joint.sum(axis=tuple(other for other in axes if other != own)) for own in axes]
+    leading, shape = joint.shape[: joint.ndim - players], joint.shape[joint.ndim - players :]
+    marginals = []
+    for k, n in enumerate(shape):  # summing out each player in turn leaves less to add for the next
+        rows = joint.reshape(*leading, n, math.prod(shape[k + 1 :]))
+        marginals.append(rows.sum(axis=-1))
+        joint = rows.sum(axis=-2)
+    return marginals
 
 
 def product_of(marginals: Sequence[np.ndarray]) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gamedyn.cores import single_threaded_blas
 from gamedyn.equilibria.joints import check_game
 from gamedyn.equilibria.regrets import relative_payoffs
 from gamedyn.equilibria.slopes import payoffs_and_slopes, player_parts
@@ -23,6 +24,7 @@ _MAX_CHANGE_IN_PROBABILITY = 0.1
 _STEP_ACROSS_A_FORK = 1e-6
 
 
+@single_threaded_blas()
 def logit_equilibrium(game: Game, precision: ArrayLike) -> tuple[np.ndarray, ...]:
     """Strategies that give each action a chance proportional to exp(precision * its expected payoff).
 

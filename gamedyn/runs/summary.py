@@ -12,7 +12,7 @@ from gamedyn.equilibria.joints import marginals_of
 from gamedyn.equilibria.regrets import KINDS, conditional_on, regrets_of_swaps, relative_payoffs, swap_gains
 from gamedyn.games.game import Game
 
-BLOCK_FLOATS = 1 << 16  # a block and its products stay in the processor's cache
+BLOCK_FLOATS = 1 << 18  # a block and its products stay in the processor's cache
 
 
 @dataclass(frozen=True)
