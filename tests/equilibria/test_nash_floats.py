@@ -13,7 +13,7 @@ import pytest
 import gamedyn as gd
 from gamedyn.equilibria.nash import small_games, value, vertices, warming
 from gamedyn.equilibria.nash.bimatrix import best_response_polytope, enumerate_equilibria
-from gamedyn.equilibria.nash.budget import Budget
+from gamedyn.equilibria.nash.budget import Budget, OutOfWork
 from gamedyn.equilibria.nash.payoffs import least_whole
 
 KINDS = {
@@ -157,3 +157,11 @@ def test_threads_share_no_memory():
     expected = list(map(solve, games))
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(solve, games)) == expected
+
+
+def test_a_walk_cut_short_gives_the_first_bases_and_says_so():
+    table = np.random.default_rng(2).integers(0, 1000, (9, 9)).astype(object)
+    whole, partial = list(vertices.Vertices(best_response_polytope(table, Budget(np.inf)))), []
+    with pytest.raises(OutOfWork):
+        partial.extend(vertices.Vertices(best_response_polytope(table, Budget(500))))
+    assert 100 < len(partial) < len(whole) == len(set(whole)) and partial == whole[: len(partial)]

@@ -18,7 +18,7 @@ from gamedyn.equilibria.nash.masks import as_number, flip
 from gamedyn.equilibria.nash.result import Findings, Piece, Strategy, normalised, pure_strategy
 from gamedyn.equilibria.nash.tableau import Tableau, null_vector
 from gamedyn.equilibria.nash.vertices import Vertices
-from gamedyn.equilibria.nash.walking import FOUND, VISITED, Walk, pair_up
+from gamedyn.equilibria.nash.walking import VISITED, Walk, pair_up
 from gamedyn.equilibria.nash.warming import Warming
 from gamedyn.games.exact import as_fraction
 
@@ -101,11 +101,12 @@ def enumerate_equilibria(row: np.ndarray, column: np.ndarray, work: float) -> Fi
 
 def _walked(polytope: Tableau, labels: list[int], count: int) -> tuple[Walk, bool]:
     """The walk over a polytope, and whether it came to its end."""
-    vertices = Vertices(polytope, labels, count)
+    vertices, finished = Vertices(polytope, labels, count), False
     with suppress(OutOfWork):
         for _ in vertices.batches():
             pass
-    return vertices.walk, vertices.walk.counts[VISITED] == vertices.walk.counts[FOUND]
+        finished = True
+    return vertices.walk._replace(tableaux=vertices.walk.tableaux[:1].copy()), finished  # frees the ring
 
 
 def _pairs(xs: Walk, ys: Walk, labels: int, budget: Budget) -> list[list[int]]:

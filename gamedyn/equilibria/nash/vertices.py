@@ -14,7 +14,7 @@ from gamedyn.equilibria.nash.bounded import UNDERFLOW
 from gamedyn.equilibria.nash.masks import as_number, flip, words_for
 from gamedyn.equilibria.nash.payoffs import ROUNDING
 from gamedyn.equilibria.nash.tableau import Tableau
-from gamedyn.equilibria.nash.walking import FOUND, INDEXED, KEPT, VISITED
+from gamedyn.equilibria.nash.walking import CLOSED, FOUND, INDEXED, KEPT, VISITED
 from gamedyn.equilibria.nash.warming import Warming
 
 BASES_PER_CALL = 256
@@ -43,7 +43,7 @@ class Vertices:
 
     def batches(self) -> Iterator[range]:
         """Walk on while the budget lasts, giving the numbers of the bases visited."""
-        counts, settled = self.walk.counts, False
+        counts, budget, settled = self.walk.counts, self._first.budget, False
         plain_time = walking.plain_time_per_basis(len(self._first.basic), len(self._first.nonbasic))
         while counts[VISITED] < counts[FOUND]:
             visited, found = int(counts[VISITED]), int(counts[FOUND])
@@ -51,19 +51,31 @@ class Vertices:
             size = min(found - visited, 4 if settled else BASES_PER_CALL)
             status = _advance(size * plain_time, self.walk, visited + size, settled)
             yield range(visited, counts[VISITED])
-            self._first.budget.spend(10 + (counts[FOUND] - found) * walking.work_per_basis(self.walk))
+            budget.left -= 10 + (counts[FOUND] - found) * walking.work_per_basis(self.walk)
+            counts[CLOSED] = budget.left < 0  # the bases already found are paid for
             if settled := status == walking.IN_DOUBT:
                 self._redo()
-            elif status != walking.PAUSED:
-                self._grow(status)
+            elif status == walking.NO_ROOM_FOR_BASES:
+                self._add_room_for_bases()
+            elif status == walking.NO_ROOM_FOR_TABLEAUX:
+                self._add_room_for_tableaux()
+        budget.spend(0)
 
-    def _grow(self, status: int) -> None:
-        walk = self.walk
-        if status == walking.NO_ROOM_FOR_BASES:
-            names, walk.counts[INDEXED] = ["keys", "zeros", "steps", "lookup"], 0
-        else:
-            names = ["tableaux", "scales", "variables"]  # two copies of a ring make a ring twice as long
-        self.walk = walk._replace(**{name: np.concatenate([getattr(walk, name)] * 2) for name in names})
+    def _add_room_for_bases(self) -> None:
+        names, self.walk.counts[INDEXED] = ["keys", "zeros", "steps", "lookup"], 0
+        self.walk = self.walk._replace(
+            **{name: np.concatenate([getattr(self.walk, name)] * 2) for name in names}
+        )
+
+    def _add_room_for_tableaux(self) -> None:
+        """Double the ring. A slot's count stays the same, and its place is that count modulo the length."""
+        slots = len(self.walk.scales)
+        lap, split = divmod(int(self.walk.counts[KEPT]), slots)
+        for name in "tableaux", "scales", "variables":
+            old = getattr(self.walk, name)
+            new = np.empty((2, *old.shape), old.dtype)
+            new[lap % 2, :split], new[1 - lap % 2, split:] = old[:split], old[split:]
+            self.walk = self.walk._replace(**{name: new.reshape(2 * slots, *old.shape[1:])})
 
     def _redo(self) -> None:
         """Replace the basis in hand by the rounding of its exact tableau, and settle it in whole numbers."""

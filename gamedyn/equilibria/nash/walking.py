@@ -20,7 +20,7 @@ from gamedyn.equilibria.nash.bounded import (
 )
 from gamedyn.equilibria.nash.masks import WORD, alike, clear, flip, has, slot_for
 
-VISITED, FOUND, KEPT, INDEXED = range(4)
+VISITED, FOUND, KEPT, INDEXED, CLOSED = range(5)
 PARENT, SLOT, ROW, COLUMN = range(4)
 PAUSED, IN_DOUBT, NO_ROOM_FOR_BASES, NO_ROOM_FOR_TABLEAUX = range(4)
 
@@ -29,7 +29,9 @@ class Walk(NamedTuple):
     """A walk's memory. Bases are numbered as they are found, and visited in that order."""
 
     labels: np.ndarray
-    counts: np.ndarray  # bases VISITED and FOUND, tableaux KEPT so far, and whether the keys are INDEXED
+    # Bases VISITED and FOUND, tableaux KEPT so far, whether the keys are INDEXED, and whether it is CLOSED to
+    # new bases.
+    counts: np.ndarray
     # For each basis:
     keys: np.ndarray
     zeros: np.ndarray  # until it is visited, the labels by which it leads back to bases that have been
@@ -50,7 +52,7 @@ def blank_walk(rows: int, labels: np.ndarray, words: int, bases: int, slots: int
     keys, zeros = np.empty((2, bases, words), np.int64)
     return Walk(
         labels=labels,
-        counts=np.zeros(4, np.int64),
+        counts=np.zeros(5, np.int64),
         keys=keys,
         zeros=zeros,
         steps=np.empty((bases, 4), np.int32),
@@ -103,7 +105,8 @@ def advance(walk: Walk, stop: int, settled: bool) -> int:
                 _step(walk, steps[basis, SLOT] & slots - 1, steps[basis, ROW], steps[basis, COLUMN], slot)
             if not _settle(walk, basis, slot):
                 return IN_DOUBT
-        _find_neighbours(walk, basis, slot)
+        if not counts[CLOSED]:
+            _find_neighbours(walk, basis, slot)
         counts[VISITED], settled = basis + 1, False
     return PAUSED
 
