@@ -15,7 +15,7 @@ from gamedyn.equilibria.simplex import MAX_SQUARE, dual_simplex
 
 FEASIBLE = 1e-10
 ROUGHLY_FEASIBLE = 1e-8
-OPTIMAL = 1e-8
+OPTIMAL = 1e-7
 ROUNDING = 1e-15
 NUDGE = 5e-10
 GOLDEN_RATIO = (1 + 5**0.5) / 2
@@ -88,7 +88,8 @@ def _by_highs(matrix: Any, weights: np.ndarray, knots: np.ndarray) -> tuple[np.n
         whole = sparse.hstack([matrix, -sparse.eye_array(height, format="csc")[:, costly]] * 2)
     split = np.concatenate([np.arange(width), width + costly])
     cost = np.concatenate([-weights[split], weights[split]])
-    program = LinearProgram(cost, whole, presolve="off", simplex_iteration_limit=int(MAX_WORK // whole.size))
+    pivots = min(int(MAX_WORK // whole.size), 100 + 5 * sum(whole.shape))
+    program = LinearProgram(cost, whole, presolve="off", simplex_iteration_limit=pivots)
     x, prices = np.empty((len(knots), width)), np.empty((len(knots), height))
     for i, (low, centre, high) in enumerate(np.swapaxes(knots, 1, 2)):
         program.set_bounds(

@@ -95,7 +95,7 @@ def distance(
 
     `joint` has the game's shape, after any batch axes. "nash-marginals" also takes K marginals, and adds up
     the players' distances. `norm` is "l1", "l2" or "linf". The result does not depend on `threads`.
-    For the Nash sets, `effort` multiplies the caps on work, and so may close a bracket.
+    `effort` multiplies the caps on work, and so may close a bracket.
     """
     set, norm, threads = set_name(set), norm_name(norm), thread_count(threads)
     effort = EFFORT.check(effort, "distance")
@@ -110,20 +110,21 @@ def distance(
         return measure(nash.marginals, points, norm, shaped, threads, parts=len(sizes))
     joint = checked_joint(game, joint)
     if set == "hannan":
-        return measure_joint(Incentives(game, set).project, game, joint, norm, threads)
+        return measure_joint(Incentives(game, set, effort=effort).project, game, joint, norm, threads)
     if set == "correlated":
-        return _to_correlated(game, joint, norm, threads)
+        return _to_correlated(game, joint, norm, threads, effort)
     nash = NashSets(game, effort, count=joint.size // math.prod(game.shape))
     found = measure_joint(nash.nash if set == "nash" else nash.hull, game, joint, norm, threads)
     if np.all(found.closed):
         return found
-    lower = np.clip(_to_correlated(game, joint, norm, threads).lower, found.lower, found.upper)
+    lower = np.clip(_to_correlated(game, joint, norm, threads, effort).lower, found.lower, found.upper)
     return Distance(lower, found.upper, lambda: found.nearest)
 
 
-def _to_correlated(game: Game, joint: np.ndarray, norm: str, threads: int | None) -> Distance:
-    solve = partial(measure_joint, Incentives(game, "correlated").project, game, joint, norm, threads)
-    asked = norm, joint.shape, hashlib.sha256(joint.reshape(-1).data).digest()
+def _to_correlated(game: Game, joint: np.ndarray, norm: str, threads: int | None, effort: float) -> Distance:
+    project = Incentives(game, "correlated", effort=effort).project
+    solve = partial(measure_joint, project, game, joint, norm, threads)
+    asked = norm, effort, joint.shape, hashlib.sha256(joint.reshape(-1).data).digest()
     if (latest := _latest_correlated.get(game)) and latest[0] == asked:
         return Distance(latest[1].copy(), latest[2].copy(), lambda: solve().nearest)
     found = solve()

@@ -1,7 +1,9 @@
 """The Hannan and correlated sets as objects to test, optimise over and draw."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -10,10 +12,18 @@ from numpy.typing import ArrayLike
 from gamedyn.equilibria.absolute import MAX_WORK
 from gamedyn.equilibria.distances import Distance, measure_joint, norm_name
 from gamedyn.equilibria.gaps import gaps_by_player
-from gamedyn.equilibria.incentives import Incentives
+from gamedyn.equilibria.incentives import EXACT_WORK, Incentives
 from gamedyn.equilibria.joints import as_numbers, check_game, checked_joint, set_name
+from gamedyn.equilibria.nash.budget import OutOfWork
 from gamedyn.equilibria.programs import LinearProgram
-from gamedyn.equilibria.projections import MAX_LEAST_SQUARES, dense, nonnegative_fit, stacked
+from gamedyn.equilibria.projections import (
+    AGREEMENT,
+    MAX_LEAST_SQUARES,
+    dense,
+    length,
+    nonnegative_fit,
+    stacked,
+)
 from gamedyn.errors import GamedynError, brief
 from gamedyn.games.game import Game
 from gamedyn.parameters import About, Parameter
@@ -133,13 +143,12 @@ class Polytope:
 
     def _maximiser(self) -> Callable[[np.ndarray], np.ndarray]:
         """From an objective to a member that maximises it. Each call starts from the last one's basis."""
-        if self._incentives.delicate:
-            return self._incentives.exact(work=np.inf).furthest
         rows, limits = self._incentives.inequalities
         matrix = stacked([rows, np.ones((1, rows.shape[1]))])
         at_least, at_most = np.append(np.full(len(limits), -np.inf), 1), np.append(limits, 1)
         pivots = min(int(MAX_WORK // matrix.size), 100 + 5 * sum(matrix.shape))
         program = LinearProgram(0, matrix, at_least, at_most, simplex_iteration_limit=pivots)
+        exact = cache(partial(self._incentives.exact, work=0))
 
         def maximiser(objective: np.ndarray) -> np.ndarray:
             cost = (objective.max() - objective) / (np.ptp(objective) or 1)
@@ -150,10 +159,15 @@ class Polytope:
                     cost, matrix, at_least, at_most, solver="ipm", ipm_iteration_limit=100
                 )
                 solution = interior.solve()
-            if not solution.optimal:
-                raise self._unsolved(solution.status.lower())
-            joint = np.maximum(solution.x, 0)
-            return joint / joint.sum()
+            if solution.optimal:
+                joint = np.maximum(solution.x, 0) / np.maximum(solution.x, 0).sum()
+                if length(self._incentives.proved(joint[None])[0][0] - joint, "l1") <= AGREEMENT:
+                    return joint
+            with suppress(OutOfWork):
+                if whole := exact():
+                    whole.budget.left = EXACT_WORK
+                    return whole.furthest(objective)
+            raise self._unsolved("payoffs almost tie" if solution.optimal else solution.status.lower())
 
         return maximiser
 
