@@ -11,7 +11,14 @@ from scipy.optimize import linprog
 
 import gamedyn as gd
 
-CASES = [((3, 3), 200, 15), ((8, 8), 20, 15), ((4, 4, 4), 20, 15), ((10, 10), 10, None), ((30, 30), 2, 4)]
+CASES = [
+    ((3, 3), 200, 15),
+    ((8, 8), 20, 15),
+    ((4, 4, 4), 20, 15),
+    ((5, 5, 5), 10, None),
+    ((15, 15), 4, None),
+    ((30, 30), 2, 4),
+]
 SAMPLED = slice(2, None, 5)  # the checkpoints that linprog is timed on
 
 

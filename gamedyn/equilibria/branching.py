@@ -20,6 +20,8 @@ from gamedyn.equilibria.projections import Projection, from_l1, hull_weights, le
 
 CLOSE_ENOUGH = 5e-7
 CELL_OVERHEAD = {"l1": 100, "linf": 300, "l2": 1000}  # work per cell, beyond one unit per matrix entry
+MAX_WORK = 1e8  # on one point
+WORK_TIMES_WIDTH = 6e4  # of a bracket, at which its search ends
 ENTRIES_AT_ONCE = 2**19
 SPLITS_AT_ONCE = 8
 CELLS_BEFORE_MERGING = 2000
@@ -77,8 +79,8 @@ class Search:
         self.entries = math.prod(count * actions for count, actions in self.shapes)
         self.cell_work, self.work = self.entries + CELL_OVERHEAD[norm], np.zeros(len(points))
 
-    def run(self, which: np.ndarray, each: float, total: float) -> np.ndarray:
-        """Lower bounds for the points `which`, after about so much work at most for each and in total."""
+    def run(self, which: np.ndarray, effort: float, most: float = np.inf) -> np.ndarray:
+        """Lower bounds for the points `which`. The narrower a bracket gets, the more work it is worth."""
         lower = np.full(len(self.points), np.inf)
         merge_at = np.full(len(lower), CELLS_BEFORE_MERGING * self.cell_work if self.norm == "l1" else np.inf)
         owner = np.repeat(which, len(self.first))
@@ -88,7 +90,9 @@ class Search:
         while True:
             heed()
             settled = cells.lower >= self.found.upper[cells.owner] - CLOSE_ENOUGH
-            settled |= (self.work[cells.owner] >= each) | (self.work.sum() >= total)
+            width = np.full(len(lower), WORK_TIMES_WIDTH / MAX_WORK)
+            np.maximum.at(width, cells.owner, self.found.upper[cells.owner] - cells.lower)
+            settled |= (self.work >= np.minimum(effort * WORK_TIMES_WIDTH / width, most))[cells.owner]
             np.minimum.at(lower, cells.owner[settled], cells.lower[settled])
             if settled.all():
                 return np.minimum(lower, self.found.upper)[which]
@@ -124,7 +128,7 @@ class Search:
         found = Projection.unknown(merged)._replace(upper=self.found.upper[[point]])
         search = Search(vertices, merged, self.norm, found, region)
         lower = search.run(
-            np.zeros(1, int), min(self.work[point] / 4, CELLS_BEFORE_MERGING * self.cell_work), np.inf
+            np.zeros(1, int), np.inf, min(self.work[point] / 4, CELLS_BEFORE_MERGING * self.cell_work)
         )
         self.work[point] += search.work[0]
         if not np.isnan(found.nearest).any():

@@ -106,14 +106,14 @@ def distance(
         def shaped(nearest: np.ndarray) -> Any:
             return tuple(np.split(nearest, np.cumsum(sizes)[:-1], axis=-1))
 
-        nash = NashSets(game, effort, count=0)
+        nash = NashSets(game, effort)
         return measure(nash.marginals, points, norm, shaped, threads, parts=len(sizes))
     joint = checked_joint(game, joint)
     if set == "hannan":
         return measure_joint(Incentives(game, set, effort=effort).project, game, joint, norm, threads)
     if set == "correlated":
         return _to_correlated(game, joint, norm, threads, effort)
-    nash = NashSets(game, effort, count=joint.size // math.prod(game.shape))
+    nash = NashSets(game, effort)
     found = measure_joint(nash.nash if set == "nash" else nash.hull, game, joint, norm, threads)
     if np.all(found.closed):
         return found

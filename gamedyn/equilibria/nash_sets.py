@@ -21,23 +21,15 @@ from gamedyn.games.game import Game
 MAX_HULL_ENTRIES = 2_000_000  # corners times profiles
 MAX_MARGINAL_PROGRAM = 25_000  # entries; larger ones take long and add little to the bound from the gap
 ENTRIES_AT_ONCE = 2**18
-
-# For branch and bound. What one point does not need goes to the others.
-MAX_WORK_ON_A_POINT = 5e7
-SHARED_WORK = 5e8
-WORK_PER_POINT = 5e3
-LARGE_BATCH = 1500  # points; past it the shared work tapers off, since it would close few hard brackets
+SEARCHES_AT_ONCE = 128  # points, whose cells must fit in memory together
 
 
 class NashSets:
     """Each method projects a block of points. Marginals are concatenated, and joint play is flattened."""
 
-    def __init__(self, game: Game, effort: float, count: int) -> None:
-        """`count` points will share the work of branch and bound."""
+    def __init__(self, game: Game, effort: float) -> None:
         equilibria = nash_equilibria(game, effort)
         self.game, self.effort = game, effort
-        shared = SHARED_WORK / (1 + count / LARGE_BATCH)
-        self.work_per_point = effort * (WORK_PER_POINT + shared / max(count, 1))
         self.profiles, self.cuts = math.prod(game.shape), np.cumsum(game.shape)[:-1]
         self.complete = equilibria.complete
         self.continua = [part.vertices for part in equilibria.components if not part.is_point]
@@ -103,8 +95,7 @@ class NashSets:
         bounds = [
             self._from_marginals(vertices, points, marginals, norm, found) for vertices in self.continua
         ]
-        budget = self.work_per_point * len(points)
-        for index, (vertices, lower) in enumerate(zip(self.continua, bounds, strict=True)):
+        for vertices, lower in zip(self.continua, bounds, strict=True):
             which = np.flatnonzero(lower < found.upper - CLOSE_ENOUGH / 1000)
             if not len(which) or math.prod(own.size for own in vertices) > MAX_HULL_ENTRIES:
                 continue
@@ -112,13 +103,10 @@ class NashSets:
                 part = onto_hull(corners_of(vertices), points[which], norm)
                 found.offer(which, part.upper, part.nearest)
                 lower[which] = np.maximum(lower[which], part.lower)
-            elif budget > 0 and math.prod(own.size for own in vertices) <= MAX_DENSE:
+            elif math.prod(own.size for own in vertices) <= MAX_DENSE:
                 search = Search(vertices, points, norm, found)
-                share = budget if index == len(bounds) - 1 else budget / 2
-                lower[which] = np.maximum(
-                    lower[which], search.run(which, self.effort * MAX_WORK_ON_A_POINT, share)
-                )
-                budget -= search.work.sum()
+                for few in np.split(which, range(SEARCHES_AT_ONCE, len(which), SEARCHES_AT_ONCE)):
+                    lower[few] = np.maximum(lower[few], search.run(few, self.effort))
         return np.min(bounds, axis=0, initial=np.inf)
 
     def _from_marginals(

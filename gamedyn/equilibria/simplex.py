@@ -2,7 +2,7 @@
 
 The variables are z = (x, matrix @ x): first the columns, then the rows. Each has three knots,
 low <= centre <= high, must stay between the outer two, and costs weight * |z - centre|. Every basis is
-therefore dual feasible whatever the knots are, so one program starts where the last one ended.
+therefore dual feasible whatever the knots are, so a program can start where the last one ended.
 The answers are unchecked: `absolute.py` certifies them.
 
 A variable's `place` counts along its cost: 0, 2 and 4 are the knots, where nonbasic variables sit, and 1 and
@@ -23,13 +23,14 @@ FEASIBLE = 1e-12
 SMALLEST_PIVOT = 1e-9
 PRICE_SLACK = 1e-11  # lets a large pivot win a near tie (Harris's ratio test)
 RESTART_EVERY = 32  # programs; sheds the inverse's rounding errors
+FAR = 40.0  # the centres' move times the tight rows; past it, a fresh start takes less work
 PIVOTS_PER_VARIABLE = 5
 MAX_SQUARE = 1500  # tight rows
 MAX_WORK = 1.5e10  # entries touched, for one program
 MIN_WATCHED_VARIABLES = 300
 
 # Three changes of the nonbasic variables are traced through the basis in one pass.
-ENTERING, OVERLAP, TO_KNOTS, RATES = range(4)
+ENTERING, OVERLAP, TO_KNOTS = range(3)
 
 
 class Lines(NamedTuple):
@@ -42,8 +43,8 @@ class Lines(NamedTuple):
 
 class Basis(NamedTuple):
     inverse: np.ndarray  # [basic column, tight row]
-    square: np.ndarray  # (4, tight rows): the three changes' right-hand sides, and the tight rows' rates
-    change: np.ndarray  # (3, variables)
+    square: np.ndarray  # (3, tight rows): the changes' right-hand sides; OVERLAP's are the tight rows' rates
+    change: np.ndarray  # (2, variables); the moves to knots go straight into `value`
     columns: np.ndarray  # the basic ones
     rows: np.ndarray  # the tight ones, numbered as variables
     position: np.ndarray  # of each variable in `columns` or `rows`
@@ -63,7 +64,7 @@ def dual_simplex(matrix: Any, weights: np.ndarray, knots: np.ndarray) -> tuple[n
     count, most = len(weights), min(*matrix.shape[-2:], MAX_SQUARE) + 1
     integers, floats = np.zeros((5, count), np.int64), np.zeros((7, count))
     basis = Basis._make(
-        [np.empty((most, most)), np.zeros((4, most)), np.zeros((3, count)), *integers, *floats]
+        [np.empty((most, most)), np.zeros((3, most)), np.zeros((2, count)), *integers, *floats]
     )
     values, prices = np.zeros((2, *knots.shape[:2]))
     transposed = np.swapaxes(matrix, -1, -2) if isinstance(matrix, np.ndarray) else matrix.T
@@ -91,7 +92,7 @@ def _lines(matrix: Any, first: int) -> Lines:
 @cache
 def _kernel() -> Callable[..., None]:
     # Sums may be reordered, which lets them use SIMD. Counting references would cost more than a small pivot.
-    return dispatcher(_solve, nogil=True, fastmath={"reassoc"}, _nrt=False)
+    return dispatcher(_solve, nogil=True, fastmath={"reassoc"}, _nrt=False, no_cfunc_wrapper=True)
 
 
 def _solve(
@@ -107,7 +108,10 @@ def _solve(
     width, size, solved = len(columns.starts) - 1, 0 * len(knots), False  # a literal 0 would compile twice
     for program in range(len(knots)):
         which, knot = program % len(rows.entries), knots[program]
-        if not solved or which or program % RESTART_EVERY == 0:
+        moved = 0.0
+        for v in range(len(weights)):
+            moved += abs(knot[v, 1] - knots[program - 1, v, 1])
+        if not solved or which or program % RESTART_EVERY == 0 or moved * size > FAR:
             size = _start(columns, which, weights, basis)
         for v in range(len(weights)):
             _settle(basis, knot, v)
@@ -177,7 +181,7 @@ def _furthest_off(basis: Basis) -> int:
 
 def _find_rates(rows: Lines, which: int, width: int, basis: Basis, size: int, leaving: int) -> None:
     """Write the leaving variable in terms of the nonbasic ones."""
-    rate, by_row, entries = basis.rate, basis.square[RATES], rows.entries[which]
+    rate, by_row, entries = basis.rate, basis.square[OVERLAP], rows.entries[which]
     for j in range(width):
         rate[j] = 0.0
     for b in range(size):
@@ -260,37 +264,45 @@ def _trace_changes(columns: Lines, which: int, basis: Basis, size: int, leaving:
     """How the basic variables change with one unit of the entering variable, with the leaving variable's
     rates (for their lengths), and with the other nonbasic variables' moves to their knots."""
     change, square, width = basis.change, basis.square, len(columns.starts) - 1
-    for v in range(change.shape[1]):
-        change[ENTERING, v] = change[OVERLAP, v] = change[TO_KNOTS, v] = 0.0
+    value, floor = basis.value, basis.floor
+    for v in range(len(value)):
+        change[ENTERING, v] = change[OVERLAP, v] = 0.0
     for j in range(width):
-        if basis.value[j] != basis.floor[j] and not basis.place[j] & 1 and j != leaving:
-            _add_column(columns, which, change, j, 0.0, 0.0, basis.floor[j] - basis.value[j])
+        if value[j] != floor[j] and not basis.place[j] & 1 and j != leaving:
+            _add_column(columns, which, change, value, j, 0.0, 0.0, floor[j] - value[j])
     if entering != leaving and entering < width:
-        _add_column(columns, which, change, entering, 1.0, 0.0, 0.0)
+        _add_column(columns, which, change, value, entering, 1.0, 0.0, 0.0)
     for b in range(size):
         v = basis.rows[b]
-        move = basis.floor[v] - basis.value[v] if v != entering else 0.0
-        square[ENTERING, b], square[OVERLAP, b] = (v == entering) - change[ENTERING, v], square[RATES, b]
-        square[TO_KNOTS, b] = move - change[TO_KNOTS, v]
+        square[ENTERING, b] = (v == entering) - change[ENTERING, v]
+        square[TO_KNOTS, b] = floor[v] - value[v] if v != entering else 0.0
     for a in range(size):
         own, unit, overlap, move = basis.inverse[a], 0.0, 0.0, 0.0
         for b in range(size):
             unit += own[b] * square[ENTERING, b]
             overlap += own[b] * square[OVERLAP, b]
             move += own[b] * square[TO_KNOTS, b]
-        _add_column(columns, which, change, basis.columns[a], unit, overlap, move)
+        _add_column(columns, which, change, value, basis.columns[a], unit, overlap, move)
 
 
 def _add_column(
-    columns: Lines, which: int, change: np.ndarray, j: int, unit: float, overlap: float, move: float
+    columns: Lines,
+    which: int,
+    change: np.ndarray,
+    value: np.ndarray,
+    j: int,
+    unit: float,
+    overlap: float,
+    move: float,
 ) -> None:
-    change[ENTERING, j], change[OVERLAP, j], change[TO_KNOTS, j] = unit, overlap, move
+    change[ENTERING, j], change[OVERLAP, j] = unit, overlap
+    value[j] += move
     entries = columns.entries[which]
     for e in range(columns.starts[j], columns.starts[j + 1]):
         v, entry = columns.indices[e], entries[e]
         change[ENTERING, v] += entry * unit
         change[OVERLAP, v] += entry * overlap
-        change[TO_KNOTS, v] += entry * move
+        value[v] += entry * move
 
 
 def _move(basis: Basis, leaving: int, entering: int) -> None:
@@ -299,9 +311,9 @@ def _move(basis: Basis, leaving: int, entering: int) -> None:
     step = scale = longest = 0.0
     if entering != leaving:
         scale, longest = 1 / basis.rate[entering], length[leaving]
-        step = (floor[leaving] - value[leaving] - change[TO_KNOTS, leaving]) * scale
+        step = (floor[leaving] - value[leaving]) * scale
     for v in range(len(value)):
-        moved = value[v] + change[TO_KNOTS, v] + step * change[ENTERING, v]
+        moved = value[v] + step * change[ENTERING, v]
         value[v] = moved if place[v] & 1 else floor[v]
         ratio = change[ENTERING, v] * scale
         longer = length[v] + ratio * (ratio * longest - 2 * change[OVERLAP, v])
@@ -314,7 +326,7 @@ def _exchange(basis: Basis, width: int, size: int, leaving: int, entering: int) 
     """Update the inverse, which may gain or lose a row and a column. Returns its new size."""
     inverse, by_row, position, scale = (
         basis.inverse,
-        basis.square[RATES],
+        basis.square[OVERLAP],
         basis.position,
         1 / basis.rate[entering],
     )

@@ -167,6 +167,17 @@ def test_a_whole_face_of_nearest_points_closes_whatever_else_is_in_the_batch():
     assert found.nearest[0] == pytest.approx(outer(marginals_of(found.nearest[0], 2)))
 
 
+def test_an_open_bracket_is_the_same_alone_and_in_a_batch(monkeypatch):
+    monkeypatch.setattr(nash_sets, "SEARCHES_AT_ONCE", 7)
+    game = Game(np.zeros((2, 3, 3)))
+    joints = play(game, 20)
+    found = distance(game, joints, "nash", effort=0.002)
+    assert not found.closed.all()
+    for joint, lower, upper in zip(joints, found.lower, found.upper, strict=True):
+        alone = distance(game, joint, "nash", effort=0.002)
+        assert (alone.lower, alone.upper) == pytest.approx((lower, upper), abs=1e-12)
+
+
 def test_a_cell_that_has_become_a_sliver_is_not_split_into_itself():
     game = Game([[[0, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 2]], np.zeros((3, 4))])
     counts = [[209098, 48710, 157367, 26915], [63693, 12489, 42863, 135697], [96771, 120173, 3984, 82240]]
