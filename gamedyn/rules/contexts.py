@@ -24,9 +24,10 @@ def context_memory(rule: str, seat: Seat, rounds: int, watches: str) -> dict[str
     others = len(seat.monitoring.table) if seat.monitoring else 1
     digits = others * seat.n if watches == "everyone" else others
     if rounds * math.log(digits) + math.log(seat.n) > math.log(MAX_TABLE):
+        remedy = "Lower recall, or set watches=others" if watches == "everyone" else "Lower recall"
         raise GamedynError(
             f"{rule} would keep {seat.n} numbers for each of {digits:,}^{rounds} histories, and the limit is "
-            f"{MAX_TABLE:,} numbers. Lower recall, or set watches=others."
+            f"{MAX_TABLE:,} numbers. {remedy}."
         )
     own_place = others if watches == "everyone" else 0
     return {"context": State(), "contexts": digits**rounds, "digits": digits, "own_place": own_place}

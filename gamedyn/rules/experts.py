@@ -63,6 +63,10 @@ class Experts(Weighing):
         return max(rule.feedback for rule in self.rules)
 
     @property
+    def needs_actions(self) -> bool:
+        return any(rule.needs_drawn_actions for rule in self.rules)
+
+    @property
     def needs_horizon(self) -> bool:
         return any(rule.needs_horizon for rule in (self.master, *self.rules))
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from gamedyn.engine.lanes import Frame, Lanes, State, Vector, fill, fma, given, random, take, where
+from gamedyn.engine.lanes import Frame, Lanes, State, Vector, entry, fill, fma, given, random, take, where
 from gamedyn.engine.seats import Signals
 from gamedyn.errors import GamedynError
 from gamedyn.parameters import About
@@ -127,7 +127,7 @@ class PartialMonitoring(Rule):
 
     @staticmethod
     def learn(me: Frame, signal: Lanes) -> None:
-        weight, seen = 1 / take(me.strategy, me.action), me.action * me.symbols + signal
+        weight, seen = 1 / entry(me.strategy, me.action), me.action * me.symbols + signal
         for i in range(me.n):
             me.total[i] = fma(take(me.estimates[i], seen), weight, me.total[i])
 

@@ -28,13 +28,10 @@ Scale = Annotated[float, About("the size of a future step", at_least=0, at_most=
 PriorLimit = Annotated[float, About("the most imagined rounds of outcome 0", above=0, at_most=1e6)]
 
 
-def _horizon(name: str, seat: Seat, limit: int, remedy: str) -> int:
+def _horizon(name: str, seat: Seat, limit: int, advice: str) -> int:
     assert seat.horizon is not None
     if seat.horizon > limit:
-        raise GamedynError(
-            f"{name} keeps a table with a row for each round, so it plays at most {limit:,}, "
-            f"not {seat.horizon:,}. {remedy}"
-        )
+        raise GamedynError(f"{name} plays at most {limit:,} rounds, not {seat.horizon:,}, since {advice}")
     return seat.horizon
 
 
@@ -89,7 +86,8 @@ class CoinPlayout(_FullHistory):
     def memory(self, seat: Seat) -> dict[str, Any]:
         from scipy.special import gammaln
 
-        horizon = _horizon(self.name, seat, MAX_COIN_ROUNDS, "Use brownian-playout, which needs none.")
+        advice = "it keeps a number for each. Use brownian-playout."
+        horizon = _horizon(self.name, seat, MAX_COIN_ROUNDS, advice)
         return super().memory(seat) | {"log_factorials": gammaln(np.arange(horizon) + 1.0)}
 
     @staticmethod
@@ -118,7 +116,7 @@ def count_heads(me: Frame, tosses: float) -> Lanes:
     ceiling = log_ways(me.log_factorials, tosses // 2, tosses) + slack * (1 + slack) / 2
     while anywhere(heads < 0):
         z = normal(me)
-        offer = math.floor(fma(spread, z, (tosses + 1) / 2)) + 0.0
+        offer = math.floor(fma(spread, z, (tosses + 1) / 2)) + 0.0  # a float at every width
         accepted = log(1 - random(me)) <= log_ways(me.log_factorials, offer, tosses) + z * z / 2 - ceiling
         heads = where((heads < 0) & accepted, offer, heads)
     return heads
@@ -214,7 +212,8 @@ class BetaPlayout(_TwoActionRule):
 
     def memory(self, seat: Seat) -> dict[str, Any]:
         reply, stakes = prediction_form(self.name, seat)
-        horizon = _horizon(self.name, seat, MAX_BETA_ROUNDS, "Play fewer rounds, or use markov.")
+        advice = "each draws all the remaining ones. Play fewer rounds, or use markov."
+        horizon = _horizon(self.name, seat, MAX_BETA_ROUNDS, advice)
         priors = prior_memory(horizon, 24, (self.limit / 4, self.limit))
         weights = self.sign_weights(np.arange(horizon)[:, None], priors["imagined_ones"], priors["imagined"])
         return priors | {

@@ -120,6 +120,8 @@ class StrategyClass:
         def initialise_checked(self: StrategyClass, *unnamed: Any, **given: Any) -> None:
             if len(unnamed) > len(declared):
                 raise GamedynError(f"Too many arguments: {cls.name} takes {', '.join(declared) or 'none'}.")
+            for name in given.keys() & list(declared)[: len(unnamed)]:
+                raise GamedynError(f"{cls.name} was given {name} twice, by position and by name. Keep one.")
             given = dict(zip(declared, unnamed, strict=False)) | given
             initialise(self, **check_arguments(cls.name, declared, given))
 

@@ -15,12 +15,11 @@ from gamedyn.rules.opponents import Fixed, Scripted
 from gamedyn.rules.rule import Rule
 from gamedyn.strategies import sequences
 from gamedyn.strategies.base import StrategyClass
-from gamedyn.strategies.sequences import Counting, Scoring, can_list, least_losses, most_sequences
+from gamedyn.strategies.sequences import Counting, Scoring, affordable_samples, can_list, least_losses
 
 Loss = Literal["absolute", "linear"]
 
 MAX_ROUNDS = 10**7
-SAMPLED_ROUNDS = 10**7  # in all the sequences of a default sample
 MAX_SAMPLES = 16_384  # by default
 MARGIN = 4  # standard errors
 MAX_EXPERT_MOVES = 2 * 10**6
@@ -71,7 +70,7 @@ def minimax_regret(
     if (value := strategies.known_minimax(rounds)) is not None:
         return _bracket(factor, value, value)
     if can_list(strategies, rounds, rounds):
-        value = float(_values_to_go(strategies, rounds)[0])
+        value = max(float(_values_to_go(strategies, rounds)[0]), 0.0)  # only rounding takes it below
         return _bracket(factor, value, value if strategies.exact else upper)
     gains = rounds / 2 - least_losses(strategies, rounds, samples, Fixed(), sequences.as_played, seed)
     return _sampled(factor, gains, upper)
@@ -111,9 +110,8 @@ def rademacher_complexity(
     if can_list(strategies, rounds, 2 * rounds - 1):
         losses = least_losses(strategies, rounds, 2 ** (2 * rounds - 1), Counting(), sequences.higher_digits)
         values = (rounds / 2 - losses).reshape(2, 2 ** (rounds - 1), -1).mean(axis=0)
-        while (
-            len(values) > 1
-        ):  # the latest sign indexes the rows' halves, and the latest outcome the columns'
+        # The latest sign indexes the rows' halves, and the latest outcome the columns'.
+        while len(values) > 1:
             values = values.reshape(2, len(values) // 2, 2, -1).max(axis=2).mean(axis=0)
         return _bracket(factor, values.item(), values.item() if strategies.exact else upper)
 
@@ -185,7 +183,7 @@ def _checked(
     factor = 2 if Parameter("loss", Loss).check(loss) == "linear" else 1
     strategies = StrategyClass.from_spelling(strategies)
     if samples is None:
-        samples = max(min(SAMPLED_ROUNDS // rounds, most_sequences(strategies, rounds), MAX_SAMPLES), 64)
+        samples = max(min(affordable_samples(strategies, rounds), MAX_SAMPLES), 64)
     samples = whole_number("samples", samples, 16, 10**7)
     return strategies, rounds, factor, samples, whole_number("seed", seed)
 

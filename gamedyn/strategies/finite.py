@@ -98,12 +98,17 @@ class Trees(StrategyClass):
     watches: Watches = "others"
 
     def tally(self, feed: Feed) -> Tally:
-        steps, fields = _context_steps(self.name, feed, self.recall, self.watches)
-        digits = fields["digits"]
+        depth = self.recall if self.leaves is None else min(self.recall, self._most_splits(feed))
+        steps, fields = _context_steps(self.name, feed, depth, self.watches)
         if self.leaves is None or self.leaves >= fields["contexts"]:
             return Tally(steps, fields["least"])
-        splits = (self.leaves - 1) // (digits - 1)
-        return Tally(steps, fields["total"], partial(_best_tree, n=feed.seat.n, digits=digits, splits=splits))
+        best = partial(_best_tree, n=feed.seat.n, digits=fields["digits"], splits=self._most_splits(feed))
+        return Tally(steps, fields["total"], best)
+
+    def _most_splits(self, feed: Feed) -> int:
+        """The inner nodes that so many leaves allow. No tree is deeper than that."""
+        digits = len(feed.outcomes(self.name)[0].table) * (feed.seat.n if self.watches == "everyone" else 1)
+        return ((self.leaves or 1) - 1) // max(digits - 1, 1)
 
     def log_size(self, rounds: int) -> float:
         depth = _binary_contexts(self.name, self.recall, self.watches, rounds)

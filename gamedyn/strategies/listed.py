@@ -75,7 +75,7 @@ class Listed(StrategyClass):
     their numbers, and returns an action or a mixed strategy.
 
     Each member is charged the expected loss of its mixed strategy. One that learns from its own actions draws
-    them for itself, and the others do not react to them.
+    them for itself, and the others do not react to them. In any order of play, it sees only past rounds.
     """
 
     members: Annotated[tuple[Member, ...], About("rules, their spellings, or functions")]

@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 
 from gamedyn.cores import thread_count
-from gamedyn.engine.lanes import Frame, State, Vector, dot, play, take
+from gamedyn.engine.lanes import Frame, State, Vector, dot, entry, play, take
 from gamedyn.engine.memory import step
 from gamedyn.engine.seats import Seat
 from gamedyn.errors import GamedynError, brief
 from gamedyn.parameters import Parameter
-from gamedyn.rules.choices import entry
 from gamedyn.rules.rule import Rule
 from gamedyn.runs.recorded import RecordedPlay
 from gamedyn.runs.run import Run

@@ -24,6 +24,8 @@ from gamedyn.strategies.base import Feed, StrategyClass, Tally, fitted, totals
 
 MAX_BITS = 20  # of the number of sequences to list
 MAX_SLOW_BITS = 14  # where they cannot run across lanes
+SAMPLED_ROUNDS = 10**7  # in all the sequences of a default sample
+SAMPLED_CALLS = 2 * 10**5  # the same, for calls of Python code
 MAX_FLOATS = 2**28  # that they hold between them
 
 # Given the stage: the outcome on which predictions are scored, and the steps that write it.
@@ -80,16 +82,26 @@ def _stage(outcomes: Rule, rounds: int, count: int, seed: int) -> Stage:
     return Stage(Setup(game, (Fixed(), outcomes), seed, rounds), range(count), thread_count(None))
 
 
-def most_sequences(strategies: StrategyClass, rounds: int) -> int:
-    """How many short sequences take no more than a few seconds."""
+def _steps(strategies: StrategyClass, rounds: int) -> list[Step]:
     stage = _stage(Counting(), rounds, 1, 0)
-    steps = all_steps(strategies.tally(Feed(stage, 0, State(2), np.array([rounds]))).steps)
+    return all_steps(strategies.tally(Feed(stage, 0, State(2), np.array([rounds]))).steps)
+
+
+def _most_sequences(steps: list[Step]) -> int:
+    """How many short sequences take no more than a few seconds."""
     slow = any(each.mode != "lanes" or not each.is_ours for each in steps)
     return min(2 ** (MAX_SLOW_BITS if slow else MAX_BITS), MAX_FLOATS // floats_needed(steps))
 
 
+def affordable_samples(strategies: StrategyClass, rounds: int) -> int:
+    """The same for sequences of any length."""
+    steps = _steps(strategies, rounds)
+    calls = sum(each.mode == "python" for each in steps)
+    return min((SAMPLED_CALLS // calls if calls else SAMPLED_ROUNDS) // rounds, _most_sequences(steps))
+
+
 def can_list(strategies: StrategyClass, rounds: int, bits: int) -> bool:
-    return bits <= MAX_BITS and 2**bits <= most_sequences(strategies, rounds)
+    return bits <= MAX_BITS and 2**bits <= _most_sequences(_steps(strategies, rounds))
 
 
 def least_losses(

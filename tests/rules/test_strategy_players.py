@@ -310,3 +310,12 @@ def test_beta_playout(game):
 def test_refusals(rule, game, rounds, message):
     with pytest.raises(gd.GamedynError, match=message):
         gd.simulate(game, rule, rounds)
+
+
+def test_an_expert_that_reads_the_drawn_action_is_refused_in_expected_play():
+    class Repeat(gd.Rule, abstract=True):
+        def choose(me, p):
+            gd.lanes.play(p, me.action)
+
+    with pytest.raises(gd.GamedynError, match="sampled"):
+        gd.simulate("shapley", gd.rules.Experts(rules=[Repeat(), "hedge"]), 5, play="expected")

@@ -110,3 +110,10 @@ def test_refusals():
         minimax_regret("markov(watches=everyone)", 4)
     with pytest.raises(gd.GamedynError, match="too many"):
         minimax_forecaster("markov", 30)
+
+
+def test_the_default_sample_of_a_python_function_is_small(monkeypatch):
+    monkeypatch.setattr(gd.strategies.sequences, "SAMPLED_CALLS", 3000)
+    calls = []
+    found = gd.strategies.minimax_regret([lambda past: calls.append(1) or 0, "fixed(action=1)"], 30)
+    assert len(calls) == 3000 and 0 < found.lower < found.upper

@@ -89,7 +89,9 @@ def trees(depth, outcomes):
     return [[()], *([((y,), *leaf) for y, tree in enumerate(each) for leaf in tree] for each in below)]
 
 
-@pytest.mark.parametrize(("outcomes", "depth", "leaves"), [(2, 3, 3), (2, 3, 6), (3, 2, 6), (3, 2, 99)])
+@pytest.mark.parametrize(
+    ("outcomes", "depth", "leaves"), [(2, 3, 3), (2, 3, 6), (3, 2, 6), (3, 2, 99), (2, 3, 2), (3, 2, 2)]
+)
 def test_trees(outcomes, depth, leaves):
     def search(payoffs, others, own):
         seen = contexts(others, depth)
@@ -101,6 +103,16 @@ def test_trees(outcomes, depth, leaves):
 
     game = gd.Game([np.eye(outcomes) + random_game(outcomes, outcomes).payoffs[0] / 2] * 2)
     assert_searched(simulate(game, "fixed", replicates=2), Trees(depth, leaves), search)
+
+
+def test_few_leaves_make_any_depth_cheap():
+    run = simulate(UNEVEN)
+    np.testing.assert_array_equal(regret(run, Trees(60, 4)).total, regret(run, Trees(3, 4)).total)
+
+
+def test_a_parameter_cannot_be_given_twice():
+    with pytest.raises(gd.GamedynError, match="recall twice"):
+        Markov(2, recall=3)
 
 
 def signed(game, payoffs):
