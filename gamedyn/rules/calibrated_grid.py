@@ -13,6 +13,7 @@ from gamedyn.engine.sampling import sample
 from gamedyn.errors import GamedynError
 from gamedyn.parameters import About
 from gamedyn.rules.blocks import spanned
+from gamedyn.rules.contexts import next_context
 from gamedyn.rules.forecasting import Forecaster, own_losses
 from gamedyn.rules.internal import InternalRegret
 from gamedyn.rules.rule import Rule, Seat, advisers
@@ -131,7 +132,7 @@ class CheckedCalibrated(_OnGrid):
 
     def seated(self, seat: Seat) -> Step:
         player = super().seated(seat)
-        return player if player.fields["patterns"] <= MAX_LANE_PATTERNS else replace(player, mode="scalar")
+        return player if player.fields["contexts"] <= MAX_LANE_PATTERNS else replace(player, mode="scalar")
 
     def memory(self, seat: Seat) -> dict[str, Any]:
         grid = self.grid_memory(seat)
@@ -147,8 +148,10 @@ class CheckedCalibrated(_OnGrid):
         return grid | {
             "lengths": np.array(self.periods, int),
             "firsts": np.array(firsts),
-            "patterns": patterns,
-            "pattern": State(),
+            "context": State(),  # the present pattern
+            "contexts": patterns,
+            "digits": outcomes,
+            "own_place": 0,
             "regret": State(firsts[-1], points, points),
             "rate": State(points, points, scratch=True),
             "chances": State(points),
@@ -159,8 +162,8 @@ class CheckedCalibrated(_OnGrid):
     def choose(me: Frame, p: Vector) -> None:
         for i in range(len(me.rate)):
             fill(me.rate[i], LEAK)
-        for k in spanned(me.pattern):
-            _add_rates(me.regret[k], where(me.pattern == k, 1.0, 0.0), me.rate)
+        for k in spanned(me.context):
+            _add_rates(me.regret[k], where(me.context == k, 1.0, 0.0), me.rate)
         for k in range(len(me.lengths)):
             _add_rates(me.regret[_phase(me, k)], 1.0, me.rate)
         stationary(me.rate, me.chances)
@@ -169,12 +172,11 @@ class CheckedCalibrated(_OnGrid):
     @staticmethod
     def learn(me: Frame, loss: Vector) -> None:
         _squared_losses(me, me.squared)
-        for k in spanned(me.pattern):
-            _add_regrets(me, where(me.pattern == k, 1.0, 0.0), me.regret[k])
+        for k in spanned(me.context):
+            _add_regrets(me, where(me.context == k, 1.0, 0.0), me.regret[k])
         for k in range(len(me.lengths)):
             _add_regrets(me, 1.0, me.regret[_phase(me, k)])
-        longer = fma(me.pattern, len(me.forecast), me.others)
-        me.pattern = longer - math.floor(longer / me.patterns) * me.patterns
+        me.context = next_context(me, me.others)
 
 
 def _phase(me: Frame, period: int) -> int:

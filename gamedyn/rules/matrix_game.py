@@ -32,12 +32,13 @@ def solve(me: Frame, sign: float, wanted: Lanes, p: Vector) -> None:
     _start(me, sign, n, m)
     for pivots in range(PIVOTS_PER_ACTION * (n + m)):
         # The most negative cost is quick, and Bland's rule, which takes over, cannot cycle.
-        column = where(going, _entering(tableau[m], me.nonbasic, pivots > 5 * (n + m)), NONE)
-        if not anywhere(column != NONE):
+        column, enters = _entering(tableau[m], me.nonbasic, pivots > 5 * (n + m))
+        going = going & (column != NONE)
+        if not anywhere(going):
             break
-        row = _leaving(me, column)
-        going = row != NONE
-        _pivot(me, row, where(going, column, NONE))
+        row, leaves = _leaving(me, max(column, 0.0))
+        going = going & (row != NONE)
+        _pivot(me, where(going, row, NONE), where(going, column, NONE), enters, leaves)
     fill(me.solution, 0.0)
     for j in range(m):
         add_at(me.solution, me.basic[j], where(me.basic[j] < n, max(tableau[j, n], 0.0), 0.0))
@@ -62,22 +63,22 @@ def _start(me: Frame, sign: float, n: int, m: int) -> None:
     tableau[m, n] = 0.0
 
 
-def _entering(costs: Vector, labels: Vector, by_label: bool) -> Lanes:
-    column, least = NONE, math.inf
+def _entering(costs: Vector, labels: Vector, by_label: bool) -> tuple[Lanes, Lanes]:
+    """A column that would improve the solution, and its label."""
+    column, least, label = NONE, math.inf, NONE
     for i in range(len(labels)):
         rank = labels[i] if by_label else costs[i]
         better = (costs[i] < -NEGLIGIBLE) & (rank < least - NEGLIGIBLE)
         column, least = where(better, float(i), column), where(better, rank, least)
-    return column
+        label = where(better, labels[i], label)
+    return column, label
 
 
-def _leaving(me: Frame, column: Lanes) -> Lanes:
-    """The row that first stops the column from growing. The column is left in `me.factors`."""
+def _leaving(me: Frame, column: Lanes) -> tuple[Lanes, Lanes]:
+    """The row that first stops the column from growing, and its label. The column is left in `me.factors`."""
     tableau, factors, n = me.tableau, me.factors, len(me.nonbasic)
-    fill(factors, 0.0)
-    for i in spanned(max(column, 0.0)):
-        for j in range(len(factors)):
-            factors[j] = where(column == i, tableau[j, i], factors[j])
+    for i in spanned(column):
+        copy_where(column == i, tableau[:, i], factors)
     row, least, label = NONE, math.inf, math.inf
     for j in range(len(me.basic)):
         ratio = max(tableau[j, n], 0.0) / factors[j]
@@ -85,30 +86,24 @@ def _leaving(me: Frame, column: Lanes) -> Lanes:
         better = tighter & (factors[j] > 100 * NEGLIGIBLE)
         row, least = where(better, float(j), row), where(better, ratio, least)
         label = where(better, me.basic[j], label)
-    return row
+    return row, label
 
 
-def _pivot(me: Frame, row: Lanes, column: Lanes) -> None:
+def _pivot(me: Frame, row: Lanes, column: Lanes, enters: Lanes, leaves: Lanes) -> None:
     """Exchange a basic variable for a nonbasic one. With their row and column emptied, that is the
     subtraction of `factors` times `lead`, and `lead` is 0 for a replicate that has finished."""
-    tableau, lead, factors = me.tableau, me.lead, me.factors
-    pivot, leaves, enters = math.inf, 0.0, 0.0
-    fill(lead, 0.0)
+    tableau, lead, factors, pivot = me.tableau, me.lead, me.factors, math.inf
     for j in spanned(max(row, 0.0)):
         here = row == j
         for i in range(len(lead)):
             lead[i], tableau[j, i] = where(here, tableau[j, i], lead[i]), where(here, 0.0, tableau[j, i])
         pivot, factors[j] = where(here, factors[j], pivot), where(here, -1.0, factors[j])
-        leaves = where(here, me.basic[j], leaves)
-    for i in spanned(max(column, 0.0)):
-        here = column == i
-        lead[i] = where(here, 1.0, lead[i])
-        enters, me.nonbasic[i] = where(here, me.nonbasic[i], enters), where(here, leaves, me.nonbasic[i])
-    scale = 1 / pivot
-    for i in range(len(lead)):
-        lead[i] *= scale
-    for j in spanned(max(row, 0.0)):
-        me.basic[j] = where(row == j, enters, me.basic[j])
+        me.basic[j] = where(here, enters, me.basic[j])
+    scale, n = 1 / pivot, len(me.nonbasic)
+    for i in range(n):
+        lead[i] = where(column == i, scale, lead[i] * scale)
+        me.nonbasic[i] = where(column == i, leaves, me.nonbasic[i])
+    lead[n] *= scale
     for j in range(len(factors)):
         factor = -factors[j]
         for i in range(len(lead)):

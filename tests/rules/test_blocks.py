@@ -34,3 +34,12 @@ def test_they_run_across_lanes_and_play_as_they_do_alone(shape, rules):
     for replicate in range(16):
         for together, alone in zip(run.strategies, run.history(replicate).strategies, strict=True):
             np.testing.assert_array_equal(together[replicate], alone)
+
+
+@pytest.mark.parametrize("parameters", ["tolerance=2", "tolerance=0.1, period=20"])
+def test_each_game_of_an_ensemble_keeps_its_own_period_and_tolerance(parameters):
+    rule, options = f"experimental-regret-testing({parameters})", {"seed": 0, "checkpoints": 1, "leap": False}
+    table = gd.sweep(games=["random(actions=2, seed=1..16)"], rules=[rule], rounds=300, threads=1, **options)
+    for row in table.itertuples():
+        run = gd.simulate(row.game, rule, 300, row.replicate + 1, **options)
+        assert run.gap("correlated")[-1, -1] == row.correlated_gap
