@@ -1,15 +1,18 @@
 """Every rule whose round costs more than three times one of `hedge`, in self-play without leaps.
 
 The times are CPU time on one thread, less a run's set-up. Give spellings as arguments to time only those.
+Rounds are not fused, as in a short run. With --fused they all are, which takes seconds for each rule.
 """
 
-import sys
+import argparse
+import math
 import time
 
 import numpy as np
 from timing import random_losses
 
 import gamedyn as gd
+from gamedyn.engine import fusing
 
 LIMIT = 3
 SIZES, REPLICATES = (2, 3, 10), (64, 1)
@@ -37,9 +40,9 @@ def nanoseconds(rule, game, replicates, least=SECONDS):
         rounds, set_up = FIRST_ROUNDS, seconds(rule, game, replicates, 1, repeats=3)
     except gd.GamedynError:
         return 0
-    while (taken := seconds(rule, game, replicates, rounds, repeats=1) - set_up) < max(least, 2 * set_up):
+    while (taken := seconds(rule, game, replicates, rounds, repeats=2) - set_up) < max(least, 2 * set_up):
         rounds *= 4
-    taken = min(taken, seconds(rule, game, replicates, rounds, repeats=2) - set_up)
+    taken = min(taken, seconds(rule, game, replicates, rounds, repeats=1) - set_up)
     return taken * 1e9 / (rounds * replicates)
 
 
@@ -57,7 +60,12 @@ def show(label, figures):
 
 
 if __name__ == "__main__":
-    named, cases = sys.argv[1:], [(game(n), count) for count in REPLICATES for n in SIZES]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rules", nargs="*")
+    parser.add_argument("--fused", action="store_true")
+    options = parser.parse_args()
+    fusing.LEAST_SECONDS, fusing.SECONDS_PER_LINE = 0 if options.fused else math.inf, 0
+    named, cases = options.rules, [(game(n), count) for count in REPLICATES for n in SIZES]
     hedge = np.array([nanoseconds("hedge", *case, least=8 * SECONDS) for case in cases])
     print(" " * 34, *(f"{f'Replicates: {count}':>23}" for count in REPLICATES))
     print(" " * 34, *(f"{f'{n}x{n}':>7}" for _ in REPLICATES for n in SIZES))
@@ -65,4 +73,4 @@ if __name__ == "__main__":
     for rule in named or usual_spellings():
         ratios = [nanoseconds(rule, *case) for case in cases] / hedge
         if named or ratios.max() > LIMIT:
-            show(rule, ratios)
+            show(rule if named else rule.partition("(")[0], ratios)
