@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 TAPE_FLOATS = 1 << 18
 POLL_SECONDS = 0.05
 STRETCH = 64  # rounds
+FORESIGHT = 8  # how many times its past a run is trusted to last, since leaps speed up as they go
 GROUP, MAX_FUSED_STEPS = 12, 96
 
 # Takes positions among the replicates and the checkpoints, and each recorded state's values at them.
@@ -158,7 +159,7 @@ class Loop:
         def fuse_if_worthwhile(share_done: float) -> None:
             if fusion:
                 seconds = (time.monotonic() - began) * len(workers)
-                fusion.consider(seconds / share_done if share_done else 0)
+                fusion.consider(seconds / max(share_done, 1 / FORESIGHT))
                 for worker in workers if fusion.address else ():
                     worker.machine.replace_kernel(self.stretch, fusion.address)
 
