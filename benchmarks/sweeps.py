@@ -30,6 +30,9 @@ def ensembles():
     )
     for family, rule, rounds, checkpoints in [
         ("random(actions=3", "hedge", 1000, 1),
+        ("random(actions=3", "regret-matching", 1000, 1),
+        ("potential(actions=3", "hedge", 1000, 1),
+        ("potential(actions=3", "fictitious-play", 1000, 1),
         ("random(actions=3", "hedge", 1000, 50),
         ("random(actions=3", "hedge", 10_000, 1),
         ("random(actions=3", "regret-matching", 10_000, 50),

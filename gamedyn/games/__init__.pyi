@@ -8,8 +8,6 @@ from .exchange import to_openspiel as to_openspiel
 from .exchange import to_quantecon as to_quantecon
 from .formats import read_game as read_game
 from .formats import write_game as write_game
-from .formats.npz import from_arrays as from_arrays
-from .formats.npz import to_arrays as to_arrays
 from .structured.changing import ChangingGame as ChangingGame
 from .structured.congestion import CongestionGame as CongestionGame
 from .structured.functions import FunctionGame as FunctionGame

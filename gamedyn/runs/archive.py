@@ -11,7 +11,7 @@ import numpy as np
 
 from gamedyn.errors import GamedynError
 from gamedyn.files import PathLike, atomic_write
-from gamedyn.games.formats.npz import read_array
+from gamedyn.games.formats.npz import array_members, read_array
 from gamedyn.runs.budget import FLOAT_BYTES, require_memory
 
 Arrays = dict[str, np.ndarray]
@@ -37,7 +37,7 @@ def read_archive(path: PathLike, kind: str, version: int) -> tuple[dict[str, Any
             if not b"PK\x03\x04".startswith(file.read(4)):
                 raise DamagedError(foreign)
             with zipfile.ZipFile(file) as archive:
-                members = {x.filename[:-4]: x for x in archive.infolist() if x.filename.endswith(".npy")}
+                members = array_members(archive)
                 if "header" not in members:
                     raise DamagedError(foreign)
                 floats = sum(member.file_size for member in members.values()) // FLOAT_BYTES

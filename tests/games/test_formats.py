@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 import zipfile
+from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
@@ -344,6 +345,7 @@ WRONG = [
     ("nfg", OUTCOME_NFG.replace('{"" 5', "{ 5"), "line 7: expected '}' or a whole outcome"),
     ("nfg", OUTCOME_NFG.replace('{ "" 1', "{ 1"), "line 5: expected '}' or a whole outcome"),
     ("csv", TABLE.replace("1, -1", "1, (1)"), r"line 3: '\(1' is not"),
+    ("toml", TOML.replace("actions = ", "actions =\xa0"), "line 2: .* non-breaking"),
     ("npz", "not an archive", "Cannot read g.npz"),
     ("xlsx", "PK", "Save it as one of"),
     ("gam", " \n", "is empty"),
@@ -381,6 +383,35 @@ def test_damage_gives_a_game_or_a_message(name):
             assert name in str(error)
             refused += 1
     assert refused > 50
+
+
+def npz(**arrays):
+    np.savez_compressed(buffer := io.BytesIO(), **arrays)
+    return buffer.getvalue()
+
+
+def test_npz_as_people_save_it():
+    names = {"players": CLEAN.players, "Actions": CLEAN.actions, "seed": 3}
+    assert read_game(npz(Payoffs=np.asfortranarray(CLEAN.payoffs, ">f4"), **names), "g.npz") == CLEAN
+    assert read_game(npz(losses=(-CLEAN.payoffs).astype(str), **names), "g.npz") == CLEAN
+    own = dict(np.load(io.BytesIO(write_game(CLEAN, "npz"))))
+    for arrays, message in [
+        ({"A": 1, "B": 2}, r"payoffs or losses, not \['A', 'B'\]"),
+        (own | {"losses": CLEAN.payoffs}, "payoffs or losses"),
+        ({"payoffs": CLEAN.exact_payoffs}, "pickled objects"),
+        ({"header": 0, "times": 0}, "saved run"),
+    ]:
+        with pytest.raises(GamedynError, match=message):
+            read_game(npz(**arrays), "g.npz")
+
+
+def test_damage_to_the_end_of_an_npz_changes_nothing_silently():
+    data = write_game(CLEAN, "npz")
+    for position in range(data.index(b"PK\x01\x02"), len(data)):
+        changed = bytearray(data)
+        changed[position] ^= 64
+        with suppress(GamedynError):
+            assert read_game(bytes(changed), "g.npz") == CLEAN
 
 
 def test_npz_that_declares_a_huge_table_is_refused():
@@ -447,6 +478,7 @@ def test_scanning_in_bulk_changes_no_game_and_no_message(monkeypatch, text, suff
     # pyarrow also takes a decimal comma with no digit after it.
     texts = [each for each in texts if not (";3" in text and re.search(r",\D", each))]
     short = [outcome(each, suffix) for each in texts]
+    monkeypatch.setattr(toml_bulk, "WINDOW", 5)
     monkeypatch.setattr("gamedyn.games.bulk.MIN_BYTES", 0)
     assert [each for each, same in zip(texts, short, strict=True) if outcome(each, suffix) != same] == []
     for slow in ("spreadsheet._gather", "nfg._parse_outcomes", "toml._parse_rows"):

@@ -18,6 +18,7 @@ from gamedyn.games.structured.kinds import KINDS, from_structure
 from gamedyn.games.tables import MAX_PAYOFFS
 
 VERSION = 1
+_REMEDY = "Save its numbers again with numpy.savez(path, payoffs=...)."
 _TEXTS = ("title", "description", "source", "tags")
 _DETAILS = ("players", "actions", *_TEXTS, "claims")
 
@@ -37,15 +38,7 @@ def to_arrays(game: Game) -> dict[str, np.ndarray]:
 
 
 def from_arrays(arrays: Mapping[str, np.ndarray]) -> Game:
-    """The game from `to_arrays`, or from a lone array named `payoffs` or `losses`."""
-    if "details" not in arrays and ("payoffs" in arrays) == ("losses" in arrays):
-        raise GamedynError(
-            "A game needs one array named payoffs or losses. Use numpy.savez(path, payoffs=...)."
-        )
-    if "losses" in arrays:
-        return Game.from_losses(arrays["losses"])
-    if "details" not in arrays:
-        return Game(arrays["payoffs"])
+    """The game from `to_arrays`."""
     try:
         details = json.loads(arrays["details"].tobytes())
         if details["format"] != VERSION:
@@ -57,6 +50,16 @@ def from_arrays(arrays: Mapping[str, np.ndarray]) -> Game:
     except (ValueError, LookupError, TypeError, AttributeError):
         raise GamedynError("The game's details are damaged. Save it again from its source.") from None
     return game
+
+
+def _from_own_arrays(arrays: Mapping[str, np.ndarray]) -> Game:
+    """The game in a file that its user wrote with `numpy.savez`."""
+    names = {key: arrays[key].tolist() for key in ("players", "actions") if key in arrays}
+    return (
+        Game.from_losses(arrays["losses"], **names)
+        if "losses" in arrays
+        else Game(arrays["payoffs"], **names)
+    )
 
 
 def _table(arrays: Mapping[str, np.ndarray], details: dict[str, Any]) -> Game:
@@ -73,6 +76,12 @@ def _structured(arrays: Mapping[str, np.ndarray], details: dict[str, Any]) -> Ga
     return from_structure(details["kind"], structure, **{key: details[key] for key in _TEXTS})
 
 
+def array_members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
+    """The arrays by name, without what macOS adds when it zips files."""
+    members = (x for x in archive.infolist() if not x.filename.startswith("__MACOSX/"))
+    return {x.filename.removesuffix(".npy"): x for x in members if x.filename.endswith(".npy")}
+
+
 def read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo, most: float = math.inf) -> np.ndarray:
     """One array of an .npz file, if it holds what it declares and that is at most so many numbers."""
     with archive.open(member) as file:
@@ -82,7 +91,9 @@ def read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo, most: float = 
         if math.prod(shape) * max(dtype.itemsize, 8) > 8 * most:
             raise ValueError(f"an array of shape {shape} is past the limit of {most:,} payoffs")
         # NumPy would allocate the declared size unchecked, and only a read to the end checks the checksum.
-        if dtype.hasobject or file.tell() + math.prod(shape) * dtype.itemsize != member.file_size:
+        if dtype.hasobject:
+            raise ValueError(f"{member.filename} holds pickled objects, which are not safe to load")
+        if file.tell() + math.prod(shape) * dtype.itemsize != member.file_size:
             raise ValueError(f"{member.filename} does not hold the numbers that it declares")
         file.seek(0)
         return formats.read_array(file, allow_pickle=False)
@@ -90,15 +101,31 @@ def read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo, most: float = 
 
 def read(data: bytes, name: str) -> Game:
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            keys = [key for key in ("payoffs", "losses", "details") if f"{key}.npy" in archive.namelist()]
-            arrays = {key: read_array(archive, archive.getinfo(f"{key}.npy"), MAX_PAYOFFS) for key in keys}
+        with at(name), zipfile.ZipFile(io.BytesIO(data)) as archive:
+            members = array_members(archive)
+            keys = _keys(list(members), data)
+            arrays = {key.casefold(): read_array(archive, members[key], MAX_PAYOFFS) for key in keys}
+    except GamedynError:
+        raise
     except (zipfile.BadZipFile, zlib.error, ValueError, EOFError, RuntimeError) as error:
-        raise GamedynError(
-            f"Cannot read {name}: {str(error).rstrip('.')}. Save it again as numbers."
-        ) from None
+        raise GamedynError(f"Cannot read {name}: {str(error).rstrip('.')}. {_REMEDY}") from None
     with at(name):
-        return from_arrays(arrays)
+        return from_arrays(arrays) if "details" in arrays else _from_own_arrays(arrays)
+
+
+def _keys(names: list[str], data: bytes) -> list[str]:
+    """The arrays that make up the game."""
+    if "header" in names and "times" in names:
+        raise GamedynError("this is a saved run. Open it with gd.load_run.")
+    # No checksum covers an archive's list of its members.
+    if not any(name.endswith("details") for name in names) and data.rfind(b"details.npy") >= 0:
+        raise ValueError("its list of arrays is damaged")
+    tables = [name for name in names if name.casefold() in ("payoffs", "losses")]
+    if "details" in names and tables in ([], ["payoffs"]):
+        return [*tables, "details"]
+    if len(tables) != 1:
+        raise GamedynError(f"a game needs one array named payoffs or losses, not {brief(names)}. {_REMEDY}")
+    return tables + [name for name in names if name.casefold() in ("players", "actions")]
 
 
 def write(game: Game) -> bytes:

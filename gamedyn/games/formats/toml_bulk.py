@@ -16,6 +16,8 @@ import numpy as np
 from gamedyn.games.bulk import scan_rows, worth_scanning
 from gamedyn.spelling import canonical
 
+WINDOW = 1 << 17  # bytes that stay in the processor's cache
+
 _OPENING = re.compile(r"=[ \t]*+(?:(''')|(?=\[\s*+\[))")
 _BLOCK = re.compile(r"[-+./0-9e \n]*+(?=''')")
 _LISTS = re.compile(r"[-+.0-9eE,\[\] \t\n]*+")
@@ -28,18 +30,14 @@ _loads = partial(tomllib.loads, parse_float=lambda decimal: decimal.replace("_",
 
 def load(text: str, tables: Collection[str] = ()) -> dict[str, Any]:
     """The document. Long lists of numbers at or just under the keys `tables` may come as arrays."""
-    shown, hidden, end = [], {}, 0
-    for opening in _OPENING.finditer(text) if worth_scanning(len(text)) else ():
-        start = opening.end()
-        run = start >= end and (_BLOCK if opening[1] else _LISTS).match(text, start)
-        if (
-            not run
-            or not worth_scanning(run.end() - start)
-            or "#" in text[text.rfind("\n", 0, start) + 1 : start]
-        ):
+    shown, hidden, end, stop = [], {}, 0, 0
+    while worth_scanning(len(text)) and (opening := _OPENING.search(text, stop)):
+        start = stop = opening.end()
+        run = (_BLOCK if opening[1] else _LISTS).match(text, start)
+        if not run or not worth_scanning(run.end() - start) or _may_be_comment(text, start):
             continue
         # The run may reach into the next key or [heading].
-        stop = run.end() if opening[1] else text.rfind("]", start, run.end()) + 1
+        stop = run.end() if opening[1] else max(start, text.rfind("]", start, run.end()) + 1)
         own = text[start:stop]
         value = own.removeprefix("\n") if opening[1] else _scan_lists(own.encode())
         if value is not None:
@@ -67,6 +65,10 @@ def load(text: str, tables: Collection[str] = ()) -> dict[str, Any]:
     return _loads(text) if hidden else document  # A stand-in left over was not a value of its own.
 
 
+def _may_be_comment(text: str, offset: int) -> bool:
+    return "#" in text[text.rfind("\n", 0, offset) + 1 : offset]
+
+
 def _scan_lists(data: bytes) -> np.ndarray | None:
     """Nested lists as an array, if they are rectangular and hold only numbers as TOML writes them."""
     outline, rows = [], []
@@ -84,18 +86,20 @@ def _scan_lists(data: bytes) -> np.ndarray | None:
     if outer.size != len(rows) or len(widths) != 1:
         return None
     lines = b",".join([b"  " + rows[0], *rows[1:], b""]).translate(_ONE_A_LINE)
-    numbers = scan_rows(lines, 1, len(rows) * max(widths)) if _strictly_written(lines) else None
+    strict = all(_strictly_written(lines[i : i + WINDOW + 3]) for i in range(0, len(lines), WINDOW))
+    numbers = scan_rows(lines, 1, len(rows) * max(widths)) if strict else None
     return None if numbers is None else numbers.reshape(*outer.shape, -1)
 
 
-def _strictly_written(lines: bytes) -> bool:
-    """TOML has no .5, 5. or 05. The last keeps it from reading 1,050 as two numbers."""
-    codes = np.frombuffer(lines, np.uint8)
-    digits = codes >= ord("0")
-    digits &= codes <= ord("9")
-    middle, before, after = codes[1:-1], digits[:-2], digits[2:]
-    if ((middle == ord(".")) > (before & after)).any():
+def _strictly_written(window: bytes) -> bool:
+    """TOML has no .5, 5. or 05, which keeps it from reading 1,050 as two numbers.
+
+    The first two characters and the last are only context.
+    """
+    codes = np.frombuffer(window, np.uint8)
+    digits = (codes >= ord("0")) & (codes <= ord("9"))
+    if ((codes[2:-1] == ord(".")) > (digits[1:-2] & digits[3:])).any():
         return False
     # Signs and white space come before the point in ASCII. An exponent may start with 0.
-    padded = np.flatnonzero((middle == ord("0")) & after & (codes[:-2] < ord(".")))
-    return bool((np.isin(codes[padded - 1], list(b"eE")) & np.isin(codes[padded], list(b"+-"))).all())
+    padded = (codes[2:-1] == ord("0")) & digits[3:] & (codes[1:-2] < ord("."))
+    return all(window[i : i + 2].lower() in (b"e-", b"e+") for i in np.flatnonzero(padded).tolist())

@@ -57,4 +57,6 @@ def _parse(source: Source, tables: Collection[str]) -> dict[str, Any]:
             cause, remedy = "this key is repeated", "Keep one"
         elif "\\" in cause:
             remedy = BACKSLASH_REMEDY
+        elif line and "\xa0" in source.text.split("\n")[int(line[1]) - 1]:
+            remedy = "Replace the line's non-breaking spaces with plain ones"
         raise GamedynError(f"{place}: {cause[0].lower()}{cause[1:]}. {remedy}.") from None
