@@ -1,4 +1,4 @@
-"""The draws of `numpy.random.default_rng(seed)`, for one seed or for a whole range of them at once."""
+"""The draws of NumPy's seeded `PCG64`, for one seed or for a whole range of them at once."""
 
 import itertools
 import math
@@ -7,50 +7,32 @@ from typing import Any
 
 import numpy as np
 
-FEW = 500  # integers for each seed, which take less time than the calls that draw them
-
 Shape = tuple[int, ...]
 
 
 def draw(seeds: int | range, sample: Callable[["np.random.Generator"], np.ndarray]) -> np.ndarray:
     """What `sample` takes from the seed's generator. A range of seeds adds a first axis."""
     if not isinstance(seeds, range):
-        return sample(np.random.default_rng(seeds))
+        return sample(np.random.Generator(np.random.PCG64(seeds)))
     np.random.bit_generator.ISeedSequence.register(_States)  # Subclassing would import numpy.random early.
     states: Any = _States(seeds)
     return np.array([sample(np.random.Generator(np.random.PCG64(states))) for _ in seeds])
 
 
-def draw_integers(seeds: int | range, low: int, high: int, shapes: Sequence[Shape]) -> Iterator[np.ndarray]:
-    """Tables of these shapes, drawn one after another. The bounds are less than 2^32 apart."""
-    ends = list(itertools.accumulate(map(math.prod, shapes), initial=0))
-    if not isinstance(seeds, range):
-        generators = [np.random.default_rng(seeds)]
-    elif ends[-1] <= FEW and (drawn := _lemire(seeds, high - low, ends[-1])) is not None:
-        spans = zip(itertools.pairwise(ends), shapes, strict=True)
-        return (drawn[:, start:end].reshape(-1, *shape) + low for (start, end), shape in spans)
-    else:
-        generators = list(map(np.random.default_rng, seeds))
-    tables = (np.array([each.integers(low, high, shape) for each in generators]) for shape in shapes)
-    return tables if isinstance(seeds, range) else (table[0] for table in tables)
-
-
-def _lemire(seeds: range, bound: int, count: int) -> np.ndarray | None:
-    """`Generator.integers` without its cost for each call (Lemire, 2019). None if it rejects too many."""
-    raw = draw(seeds, lambda generator: generator.bit_generator.random_raw(count + 4))
-    products = raw.astype("<u8", copy=False).view("<u4") * np.uint64(bound)
-    accepted = products.astype(np.uint32) >= 2**32 % bound
-    ranks = accepted.cumsum(axis=1)
-    if ranks[:, -1].min() < count:
-        return None
-    return (products[accepted & (ranks <= count)] >> 32).astype(np.int64).reshape(len(seeds), count)
+def draw_integers(seeds: int | range, low: int, high: int, shapes: Sequence[Shape]) -> list[np.ndarray]:
+    """Tables of these shapes, drawn one after another."""
+    ends = list(itertools.accumulate(map(math.prod, shapes)))
+    drawn = draw(seeds, lambda generator: generator.integers(low, high, ends[-1]))
+    parts = zip(np.split(drawn, ends[:-1], axis=-1), shapes, strict=True)
+    return [part.reshape(*drawn.shape[:-1], *shape) for part, shape in parts]
 
 
 class _States:
     """Gives each seed's state in turn, as its `SeedSequence` would.
 
     Making a `SeedSequence` takes ten times as long as drawing a small game, so this computes its hash
-    (O'Neill's seed_seq_fe, with a pool of four words) for all the seeds together. They are below 2^63.
+    (O'Neill's seed_seq_fe, with a pool of four words) for all the seeds together, which are below 2^63.
+    NumPy guarantees the stream of a seeded `PCG64`, and so that hash.
     """
 
     def __init__(self, seeds: range) -> None:

@@ -10,7 +10,6 @@ from gamedyn.runs.sweeps.ensembles import Ensemble
 def test_a_range_of_seeds_draws_what_numpy_does_from_each(seeds):
     expected = [np.random.default_rng(seed).standard_normal(5) for seed in seeds]
     assert np.array_equal(draw(seeds, lambda generator: generator.standard_normal(5)), expected)
-    # The last bound has half its draws rejected.
     for high in (10**5, 10**9, 2**31):
         for shapes in ([(3, 3), (1, 3), (2,)], [(30, 30), (1,)]):
             generators = list(map(np.random.default_rng, seeds))
