@@ -1,10 +1,9 @@
 """Writing a file so that a failure leaves the old one whole."""
 
 import os
-import platform
 import re
 import secrets
-import zlib
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -15,8 +14,8 @@ from gamedyn.errors import GamedynError
 
 PathLike = str | os.PathLike[str]
 
-UNFINISHED = re.compile(r"\.(?P<machine>[0-9a-f]{8})-(?P<process>[0-9]{1,9})-[0-9a-f]{16}\.partial")
-_MACHINE = f"{zlib.crc32(os.fsencode(platform.node())):08x}"
+UNFINISHED = re.compile(r"\.[0-9a-f]{16}\.partial")
+ABANDONED_SECONDS = 24 * 3600
 
 
 def check_destination(path: PathLike) -> None:
@@ -38,7 +37,7 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     check_destination(path)
     target = Path(path).expanduser().resolve()
     _remove_abandoned(target.parent)
-    partial = target.with_name(f".{_MACHINE}-{os.getpid()}-{secrets.token_hex(8)}.partial")
+    partial = target.with_name(f".{secrets.token_hex(8)}.partial")
     try:
         with open(partial, "xb") as file:
             yield file
@@ -55,11 +54,8 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
 
 @lru_cache
 def _remove_abandoned(folder: Path) -> None:
-    """Remove what this machine's killed processes left unfinished. Once a folder, since it may be large."""
+    """Remove what killed processes left unfinished long ago. Once a folder, since it may be large."""
     with suppress(OSError):
-        for found in filter(None, map(UNFINISHED.fullmatch, os.listdir(folder))):
-            import psutil
-
-            if found["machine"] == _MACHINE and not psutil.pid_exists(int(found["process"])):
-                with suppress(OSError):
-                    (folder / found[0]).unlink()
+        for name in filter(UNFINISHED.fullmatch, os.listdir(folder)):
+            if time.time() - (folder / name).stat().st_mtime > ABANDONED_SECONDS:
+                (folder / name).unlink()

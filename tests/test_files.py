@@ -1,5 +1,5 @@
 import errno
-import subprocess
+import os
 import sys
 
 import pytest
@@ -37,27 +37,12 @@ def test_a_destination_is_refused_before_the_work(tmp_path, name, message):
         check_destination(tmp_path / name)
 
 
-def start_writing(path, machine=""):
-    script = f"""
-from gamedyn import files
-files._MACHINE = {machine!r} or files._MACHINE
-with files.atomic_write({str(path)!r}) as file:
-    file.write(input("writing\\n").encode())
-"""
-    writer = subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-    assert writer.stdout.readline().strip() == b"writing"
-    return writer
-
-
-def test_a_write_clears_up_after_a_killed_one_and_spares_those_that_may_be_going_on(tmp_path):
-    path = tmp_path / "result"
-    alive, *killed = start_writing(path), start_writing(path), start_writing(path, machine="0" * 8)
-    for writer in killed:
-        writer.kill()
-        writer.communicate()
-    assert len(list(tmp_path.glob(".*"))) == 3
-    with atomic_write(path) as file:
-        file.write(b"first")
-    alive.communicate(b"second")
-    assert (alive.returncode, path.read_bytes()) == (0, b"second")
-    assert [left.name[:9] for left in tmp_path.glob(".*")] == [".00000000"]
+def test_a_write_clears_up_after_a_killed_one_and_spares_one_that_may_be_going_on(tmp_path):
+    old, recent, unrelated = (tmp_path / f".{name}.partial" for name in ("0" * 16, "1" * 16, "notes"))
+    for file in (old, recent, unrelated):
+        file.touch()
+    for file in (old, unrelated):
+        os.utime(file, (0, 0))
+    with atomic_write(tmp_path / "result") as file:
+        file.write(b"new")
+    assert set(tmp_path.glob(".*")) == {recent, unrelated}
