@@ -21,10 +21,10 @@ def draw(seeds: int | range, sample: Callable[["np.random.Generator"], np.ndarra
 
 def draw_integers(seeds: int | range, low: int, high: int, shapes: Sequence[Shape]) -> list[np.ndarray]:
     """Tables of these shapes, drawn one after another."""
-    ends = list(itertools.accumulate(map(math.prod, shapes)))
+    ends = list(itertools.accumulate(map(math.prod, shapes), initial=0))
     drawn = draw(seeds, lambda generator: generator.integers(low, high, ends[-1]))
-    parts = zip(np.split(drawn, ends[:-1], axis=-1), shapes, strict=True)
-    return [part.reshape(*drawn.shape[:-1], *shape) for part, shape in parts]
+    spans = zip(itertools.pairwise(ends), shapes, strict=True)
+    return [drawn[..., start:end].reshape(*drawn.shape[:-1], *shape) for (start, end), shape in spans]
 
 
 class _States:
