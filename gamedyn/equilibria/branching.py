@@ -27,6 +27,7 @@ SPLITS_AT_ONCE = 8
 CELLS_BEFORE_MERGING = 2000
 PATIENCE = 8  # splits without progress, after which only long edges are split
 LONG_EDGE = 0.75  # of the longest among the same player's
+LAST_RESORT = 1e-6  # the weight of a short edge then, for cells whose mixture uses no long one
 MAX_TRIANGULATED = 16  # vertices
 MAX_FIRST_CELLS = 64
 
@@ -238,11 +239,8 @@ def _worst_edges(
         dependence = length(mass[:, b, None] * others[:, a] - mass[:, a, None] * others[:, b], "l1")
         # Splitting short edges cuts cells into slivers, and the bounds stop improving.
         lengths = length(own[:, a] - own[:, b], "l2")
-        scores = (
-            dependence
-            * lengths**3
-            * (lengths >= LONG_EDGE * stuck[:, None] * lengths.max(axis=1, keepdims=True))
-        )
+        short = lengths < LONG_EDGE * stuck[:, None] * lengths.max(axis=1, keepdims=True)
+        scores = dependence * lengths**3 * np.where(short, LAST_RESORT, 1)
         best = scores.argmax(axis=1)
         a, b, worse = a[best], b[best], scores[cells, best] > worst
         worst[worse] = scores[cells, best][worse]

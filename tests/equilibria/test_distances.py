@@ -184,6 +184,11 @@ def test_a_cell_that_has_become_a_sliver_is_not_split_into_itself():
     assert distance(game, np.array(counts) / 10**6, "nash", effort=0.02).closed
 
 
+def test_a_cell_whose_mixture_uses_no_long_edge_is_split_along_a_short_one():
+    joints = np.random.default_rng(2).dirichlet(np.full(16, 0.2), 300)[[113, 280]].reshape(2, 4, 4)
+    assert distance(Game(np.zeros((2, 4, 4))), joints, "nash").closed.all()
+
+
 def test_merging_actions_proves_no_more_than_is_true(monkeypatch):
     game = Game(np.zeros((2, 3, 3)))
     joints = play(game, 12)
