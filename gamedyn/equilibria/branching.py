@@ -20,7 +20,7 @@ from gamedyn.equilibria.projections import Projection, from_l1, hull_weights, le
 
 CLOSE_ENOUGH = 5e-7
 CELL_OVERHEAD = {"l1": 100, "linf": 300, "l2": 1000}  # work per cell, beyond one unit per matrix entry
-MAX_WORK = 1e8  # on one point
+MAX_WORK = 5e7  # on one point
 WORK_TIMES_WIDTH = 6e4  # of a bracket, at which its search ends
 ENTRIES_AT_ONCE = 2**19
 SPLITS_AT_ONCE = 8

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from gamedyn.equilibria.faces import Face, central
+from gamedyn.equilibria.joints import product_of
+from gamedyn.equilibria.nash import nash_equilibria
 from gamedyn.equilibria.nash.payoffs import by_action
 from gamedyn.equilibria.projections import (
     AGREEMENT,
@@ -15,6 +17,7 @@ from gamedyn.equilibria.projections import (
     Projection,
     from_l1,
     length,
+    onto_hull,
     onto_inequalities,
 )
 from gamedyn.equilibria.regrets import conditional_payoffs, regrets
@@ -30,6 +33,7 @@ MAX_EXACT = 400_000  # inequalities times profiles
 MAX_EXACT_SQUARE = 225  # the fewer of the two
 EXACT_WORK = 1.5e7  # for one block of points
 EXACT_WORK_PER_POINT = 5e3
+MAX_EQUILIBRIA = 100
 INSIDE = 1e-13
 CLOSE_ENOUGH = 2e-7
 NEGLIGIBLE = 1e-10  # a step that a proof needs and a bound leaves out
@@ -161,7 +165,15 @@ class Incentives:
         work = self.effort * (EXACT_WORK + EXACT_WORK_PER_POINT * len(unsettled))
         if len(unsettled) and (exact := self.exact(work)):
             exact.improve(found, points, norm, unsettled)
+        if len(unsettled := np.flatnonzero(found.upper - found.lower > AGREEMENT)) and len(self._equilibria):
+            found.offer(unsettled, *onto_hull(self._equilibria, points[unsettled], norm)[1:])
         return found
+
+    @cached_property
+    def _equilibria(self) -> np.ndarray:
+        """Some Nash equilibria that are known in fractions, and so are surely members."""
+        components = nash_equilibria(self.game).components[:MAX_EQUILIBRIA]
+        return np.array([product_of([own[0] for own in part.vertices]) for part in components if part.exact])
 
     def proved(self, rough: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Distributions near these, or NaN, and the L1 distance within which each surely has a member."""

@@ -69,7 +69,8 @@ def dual_simplex(matrix: Any, weights: np.ndarray, knots: np.ndarray) -> tuple[n
     values, prices = np.zeros((2, *knots.shape[:2]))
     transposed = np.swapaxes(matrix, -1, -2) if isinstance(matrix, np.ndarray) else matrix.T
     lines, stop = (_lines(matrix, 0), _lines(transposed, matrix.shape[-1])), np.zeros(1, np.int64)
-    solve = partial(_kernel(), *lines, weights, knots, basis, values, prices, stop)
+    moves = abs(np.diff(knots[..., 1], axis=0, prepend=0)).sum(axis=1)
+    solve = partial(_kernel(), *lines, weights, knots, moves, basis, values, prices, stop)
     if count < MIN_WATCHED_VARIABLES:
         solve()
     else:
@@ -100,6 +101,7 @@ def _solve(
     columns: Lines,
     weights: np.ndarray,
     knots: np.ndarray,
+    moves: np.ndarray,
     basis: Basis,
     values: np.ndarray,
     prices: np.ndarray,
@@ -108,10 +110,7 @@ def _solve(
     width, size, solved = len(columns.starts) - 1, 0 * len(knots), False  # a literal 0 would compile twice
     for program in range(len(knots)):
         which, knot = program % len(rows.entries), knots[program]
-        moved = 0.0
-        for v in range(len(weights)):
-            moved += abs(knot[v, 1] - knots[program - 1, v, 1])
-        if not solved or which or program % RESTART_EVERY == 0 or moved * size > FAR:
+        if not solved or which or program % RESTART_EVERY == 0 or moves[program] * size > FAR:
             size = _start(columns, which, weights, basis)
         for v in range(len(weights)):
             _settle(basis, knot, v)

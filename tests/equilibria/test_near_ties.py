@@ -119,6 +119,7 @@ def test_a_cap_on_work_leaves_a_true_bracket(monkeypatch):
     game, joint = barely_dominated(Fraction(1, 10**30)), [[0, 0], [0, 0], [0.5, 0.5]]
     found = distance(game, joint, "correlated", effort=1e-9)
     assert (found.closed, found.upper) == (False, 2)
+    assert found.nearest == pytest.approx(np.array([[1, 1], [1, 1], [0, 0]]) / 4)
     monkeypatch.setattr(incentives, "MAX_EXACT", 0)
     with pytest.raises(GamedynError, match="almost tie"):
         polytope(game).maximise([[0, 0], [0, 0], [1, 1]])
