@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from gamedyn.engine.lanes import Frame, Lanes, State, Vector, exp, fma, log, random, take, where
+from gamedyn.engine.lanes import Counter, Frame, Lanes, State, Vector, exp, fma, log, random, take, where
 from gamedyn.engine.sampling import normal
 from gamedyn.errors import GamedynError
 from gamedyn.parameters import About
@@ -222,6 +222,7 @@ class BetaPlayout(_TwoActionRule):
             "stakes": stakes / stakes.max(),
             "horizon": horizon,
             "weights": np.pad(weights, [(0, SIGNS_AT_ONCE), (0, 0)]),
+            "priors": Counter(priors["total"].size),  # fusing would unroll a constant, and lose SIMD
             "lead": State(priors["total"].size, scratch=True),
         }
 
@@ -237,7 +238,7 @@ class BetaPlayout(_TwoActionRule):
             e2, coins = _next_sign(coins)
             e3, coins = _next_sign(coins)
             e4, coins = _next_sign(coins)
-            for g in range(len(lead)):
+            for g in range(me.priors):
                 part = fma(e2, v[s + 2, g], fma(e1, v[s + 1, g], fma(e0, v[s, g], lead[g])))
                 lead[g] = fma(e4, v[s + 4, g], fma(e3, v[s + 3, g], part))
         if_zero = if_one = -math.inf
