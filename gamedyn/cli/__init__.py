@@ -1,10 +1,12 @@
 """The `gamedyn` command. Each subcommand is the function or app of its name in the module of its name."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
 
-from cyclopts import App, CycloptsError
+from cyclopts import App, CycloptsError, UnusedCliTokensError
 
 from gamedyn import __version__
 from gamedyn.cli.output import complain
@@ -29,11 +31,18 @@ for position, (name, summary) in enumerate(COMMANDS.items()):
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. Bad input prints one message and exits with 2."""
+    if arguments is None:  # the process is ours, and would spend a quarter of its time scanning its imports
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     try:
         try:
             app(arguments, exit_on_error=False, print_error=False)
         finally:
             sys.stdout.flush()
+    except UnusedCliTokensError as error:
+        word = (error.unused_tokens or [""])[0]
+        complain(f"Unexpected {word!r}. Put an option's name before each value, as in --rule a --rule b.")
+        sys.exit(2)
     except (GamedynError, CycloptsError) as error:
         complain(str(error))
         sys.exit(2)
