@@ -60,6 +60,11 @@ class Game:
         feedback: Mapping[Any, Any] | None = None,
     ) -> None:
         table = as_table(payoffs, subscript("payoffs"))
+        if _has_cells(payoffs, table):
+            raise GamedynError(
+                f"The payoffs look like a tuple for each cell, such as {brief(payoffs[0][0])}. Give one "
+                "whole table for each player: [A, B] in nested lists, or np.moveaxis(cells, -1, 0)."
+            )
         if table.ndim < 2 or len(table) != table.ndim - 1:
             raise GamedynError(
                 f"Payoffs must have shape (K, N1, ..., NK), one table per player, not {table.shape}. "
@@ -265,3 +270,9 @@ class Game:
         from gamedyn.games.formats.display import preview_html
 
         return preview_html(self)
+
+
+def _has_cells(given: Any, table: np.ndarray) -> bool:
+    """Whether these are lists of lists of pairs, which in a 2x2 game have the shape of two tables."""
+    nested = table.ndim == 3 and table.size > 0 and isinstance(given, list) and isinstance(given[0], list)
+    return nested and isinstance(given[0][0], tuple) and table.shape[-1] == 2

@@ -140,3 +140,10 @@ def test_every_simple_fraction_is_found_behind_its_float():
             number = int(generator.integers(-scale * q, scale * q)) / q
             simple = Fraction(number).limit_denominator(10_000)
             assert float(f"{number:.12g}") == number or as_fraction(number) == simple
+
+
+def test_a_pair_for_each_cell_is_not_taken_for_two_tables():
+    cells = [[(3, 3), (0, 5)], [(5, 0), (1, 1)]]
+    with pytest.raises(GamedynError, match=r"tuple for each cell, such as \(3, 3\)"):
+        Game(cells)
+    assert Game(np.moveaxis(cells, -1, 0)).payoffs.tolist() == [[[3, 0], [5, 1]], [[3, 5], [0, 1]]]
