@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from gamedyn import plots
+from gamedyn import GamedynError, game_names, plots
 from gamedyn.cli.output import JsonFlag, print_json, print_table, say
 from gamedyn.cli.summary import CLOSED, SET_TITLES, print_summary, summary_data
 from gamedyn.runs import recorded
@@ -47,6 +47,8 @@ def analyze(
     plot
         Draw the distances and regrets over time in this file.
     """
+    if plays.suffix.lower() in (".toml", ".nfg", ".gam") or str(plays) in game_names():
+        raise GamedynError(f"{plays} is a game, not a log of play. Give the game first, and then the log.")
     if plot:
         plots.check_path(plot)
     play = recorded.analyze(
@@ -61,14 +63,14 @@ def analyze(
         play.plot(plot)
     if json:
         groups = [_group_data(play, index) for index in range(play.replicates)]
-        print_json(summary_data(play) | {"groups": groups, "notes": play.notes})
+        print_json(summary_data(play, play.sets) | {"groups": groups, "notes": play.notes})
         return
     say(f"{play.description}, {play.extent}", "bold")
     for note in play.notes:
         say(note)
     if play.lengths.min() < play.rounds:
         say("A group that ends early keeps its last values in later rounds.")
-    print_summary(play)
+    print_summary(play, play.sets)
     if play.replicates > 1:
         _print_groups(play)
     if plot:

@@ -8,9 +8,6 @@ from gamedyn.cli.simulation import Simulation, progress_bar
 from gamedyn.files import check_destination
 
 TABLES = (".csv", ".parquet")
-MAX_SWAPS = (
-    5000  # inequalities of the correlated set, as at 50x50; with more, one distance takes many seconds
-)
 
 
 def run(
@@ -38,6 +35,7 @@ def run(
     """
     from gamedyn.cli.summary import print_summary, summary_data
     from gamedyn.plots.saving import FORMATS, check_path
+    from gamedyn.runs.play import MAIN_SETS
 
     for path, formats in ((plot, FORMATS), (report, ("html", "htm")), (animate, ("gif",))):
         if path:
@@ -52,9 +50,8 @@ def run(
     if (report or animate) and distances is False:
         raise gd.GamedynError("A report or a clip shows distances. Leave out --no-distances.")
     played = (simulation or Simulation()).simulate(loaded)
-    quick = sum(n * (n - 1) for n in loaded.shape) <= MAX_SWAPS
-    measured = bool(quick or report or animate) if distances is None else distances
-    sets = played.sets if measured else ()
+    asked = distances or report or animate
+    sets = MAIN_SETS if asked else played.sets if distances is None else ()
     as_table = save is not None and save.suffix.lower() in TABLES
     if save and not as_table:
         played.save(save)
@@ -67,12 +64,12 @@ def run(
 
         save_table(played.to_frame(sets), save)
     if json:
-        print_json(summary_data(played, measured) | _settings(played))
+        print_json(summary_data(played, sets) | _settings(played))
     else:
         say(played.description if loaded.title else f"{game}: {played.description}", "bold")
         say(f"{played.rounds:,} rounds of {played.play} play, seed {played.seed}")
-        print_summary(played, measured)
-        if played.sets and not measured and distances is None:
+        print_summary(played, sets)
+        if loaded.kind == "table" and not sets and distances is None:
             say("\nDistances can take minutes in a game this large. --distances measures them.", "dim")
     if plot:
         (gd.plots.overview if sets else gd.plots.gap_overview)(played, plot)

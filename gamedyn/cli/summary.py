@@ -1,5 +1,6 @@
 """Printing simulated or recorded play, as tables or as JSON."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -23,11 +24,11 @@ ROUNDING = 1e-15  # of a payoff range
 CLOSED = 5e-5  # a bracket this narrow prints as one number
 
 
-def print_summary(play: Play, distances: bool = True) -> None:
+def print_summary(play: Play, sets: Sequence[str]) -> None:
     """Distances or gaps at a few checkpoints, the players' regrets, and the best deviations."""
-    (_print_distances if distances and play.sets else _print_gaps)(play)
+    (_print_distances if sets else _print_gaps)(play)
     print_regrets(play)
-    if not play.sets:
+    if not sets and play.game.kind != "table":
         _print_shares(play)
     if "correlated" in play.gap_sets:
         say(f"\n{_first_replicate(play)}:", "bold")
@@ -99,9 +100,9 @@ def _number(x: float) -> str:
     return f"{x:,.0f}" if 1e4 <= abs(x) < 1e12 else f"{x + 0.0:.4g}"
 
 
-def summary_data(play: Play, distances: bool = True) -> dict[str, Any]:
+def summary_data(play: Play, sets: Sequence[str]) -> dict[str, Any]:
     """The median and band over replicates of every measure, at every checkpoint."""
-    found = {name: play.distance(name) for name in play.sets if distances}
+    found = {name: play.distance(name) for name in sets}
     return {
         "game": play.game.title,
         "players": play.game.players,

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 MAIN_SETS = ("nash", "correlated", "hannan")
 GAP_SETS = ("nash-marginals", "correlated", "hannan")
 TINY_TABLE = 100  # profiles
+MAX_SWAPS = 5000  # inequalities of the correlated set, as at 50x50. With more, a distance takes seconds.
 
 
 class Play:
@@ -71,9 +72,10 @@ class Play:
 
     @property
     def sets(self) -> tuple[str, ...]:
-        """The sets whose distances summaries show. A game without a table has none, unless it is tiny."""
+        """The sets whose distances summaries show: none in a huge table, or a large game that has none."""
         tiny = self.game.has_table and self.game.profiles <= TINY_TABLE
-        return MAIN_SETS if tiny or self.game.kind == "table" else ()
+        quick = self.game.kind == "table" and sum(n * (n - 1) for n in self.game.shape) <= MAX_SWAPS
+        return MAIN_SETS if tiny or quick else ()
 
     @property
     def gap_sets(self) -> tuple[str, ...]:

@@ -92,6 +92,13 @@ def test_a_large_table_gets_gaps_unless_distances_are_asked_for(command, tmp_pat
     assert "Correlated gap" in outcome.out and "--distances" in outcome.out and "L1" not in outcome.out
     assert "L1 distance" in command(*large, "--distances").out
     assert json.loads(command("run", "chicken", "--no-distances", "--json").out)["distances"] == {}
+    run = gd.simulate(large[1], "hedge", 20, checkpoints=1)
+    assert not run.to_frame().filter(like="distance").size
+    assert run.to_frame(["hannan"]).filter(like="distance").size
+
+
+def test_analyze_notices_swapped_arguments(command):
+    assert "Give the game first" in command("analyze", "plays.csv", "shapley").err
 
 
 def test_a_picture_may_not_overwrite_the_saved_run(command, tmp_path):
