@@ -6,6 +6,7 @@ switch at any round.
 """
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, lru_cache
 from itertools import count
 from typing import Any
@@ -24,6 +25,8 @@ MAX_PASSES = 6
 # With more state than this, values that are carried from step to step only spill to the stack.
 MAX_FORWARDED_FLOATS = 2500
 
+# Knowing an argument, LLVM would turn x**0.5 into a square root, say, which rounds differently.
+_POWER = re.compile(r"call .*@(?:llvm\.)?(?:powi?|exp2)\b.*\)")
 _numbers = count()
 
 
@@ -36,7 +39,9 @@ class Fusion:
     def consider(self, seconds_ahead: float) -> None:
         seconds = self.seconds_played + seconds_ahead
         if not self.address and seconds >= LEAST_SECONDS and seconds >= SECONDS_PER_LINE * self._lines:
-            self.address = fuse(self.code)
+            # Ctrl-C goes to the main thread. Inside LLVM it could be lost, or free a module twice.
+            with ThreadPoolExecutor(1) as aside:
+                self.address = aside.submit(fuse, self.code).result()
 
     @cached_property
     def _lines(self) -> int:
@@ -76,8 +81,9 @@ def _kernels(code: Code) -> list[int]:
 
 @global_compiler_lock
 def _source(kernel: int) -> str:
-    """The kernel's LLVM code, without the marks by which optimised loops would escape being unrolled."""
-    return re.sub(r", !llvm\.loop !\d+", "", str(compiled_kernels[kernel].library._get_module_for_linking()))
+    """The kernel's LLVM code, with its powers protected and its loops free to be unrolled again."""
+    text = str(compiled_kernels[kernel].library._get_module_for_linking())
+    return _POWER.sub(r"\g<0> nobuiltin", re.sub(r", !llvm\.loop !\d+", "", text))
 
 
 def _entry(module: Any, code: Code) -> Any:

@@ -156,10 +156,9 @@ class Loop:
 
         fusion, began = self._fusion(workers[0].machine), time.monotonic()
 
-        def fuse_if_worthwhile(share_done: float) -> None:
+        def fuse_if_worthwhile(seconds_ahead: float) -> None:
             if fusion:
-                seconds = (time.monotonic() - began) * len(workers)
-                fusion.consider(seconds / max(share_done, 1 / FORESIGHT))
+                fusion.consider(seconds_ahead)
                 for worker in workers if fusion.address else ():
                     worker.machine.replace_kernel(self.stretch, fusion.address)
 
@@ -175,7 +174,8 @@ class Loop:
                     if progress:
                         progress(share_done)
                     if pending:
-                        fuse_if_worthwhile(share_done)
+                        seconds = (time.monotonic() - began) * len(workers)
+                        fuse_if_worthwhile(seconds / max(share_done, 1 / FORESIGHT))
             finally:
                 for worker in workers:
                     worker.halt()
