@@ -1,5 +1,6 @@
 """Reading many plain decimals at once. Anything less plain is left to `numerals.parse_number`."""
 
+import codecs
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -66,6 +67,8 @@ def scan_columns(
     None unless the text is long, every row is whole, and no number overflows, underflows or loses a unit.
     """
     if not worth_scanning(len(data)) or not delimiter.isascii():
+        return None
+    if data.startswith(codecs.BOM_UTF8, part.start):  # pyarrow would skip it.
         return None
     if numbers and _may_underflow(data, part.start):
         return None

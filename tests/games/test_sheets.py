@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gamedyn import GamedynError
+from gamedyn.games.formats import spreadsheet
 from gamedyn.games.formats.sheets import Sheet, sheet_bytes
 
 TEXT = st.text("ab1.,;\t\n \"'=-é|", min_size=1, max_size=5).map(str.strip).filter(bool)
@@ -55,3 +56,22 @@ def test_the_decimal_mark_comes_from_all_the_numbers(delimiter, cells, numbers):
 def test_a_lone_comma_before_three_digits_is_ambiguous():
     with pytest.raises(GamedynError, match=r"s, line 8: '1,234' could be"):
         Sheet(b"a,b", "s").numbers(["5", "1,234"], lambda i: 7 + i)
+
+
+@pytest.mark.parametrize(
+    ("text", "payoffs"),
+    [
+        ("zero-sum;L;R\nU;30,;1,5\n", [30, 1.5]),
+        ("id,A,B,payoff A,payoff B\n1.,x,u,1,2\n2.0,x,v,3,4\n", [1, 3]),
+        (",L,R\nU,(1, 2),(3, 4)\n", None),
+        ("zero-sum,L,R\nU,\ufeff1,2\n", None),
+    ],
+)
+@pytest.mark.parametrize("long_from", [0, 1000])
+def test_a_long_file_reads_as_a_short_one(monkeypatch, text, payoffs, long_from):
+    monkeypatch.setattr("gamedyn.games.bulk.MIN_BYTES", long_from)
+    if payoffs:
+        assert spreadsheet.read(text.encode(), "s").payoffs[0].ravel().tolist() == payoffs
+    else:
+        with pytest.raises(GamedynError, match="line 2"):
+            spreadsheet.read(text.encode(), "s")

@@ -47,6 +47,7 @@ _GROUPED = {
     ",": re.compile(r"[-+\u2212]?[1-9]\d{0,2}(?:[. \xa0\u202f]\d{3})+(?:,\d*)?"),
 }
 _HAS_MARK = re.compile(r"[-+\u2212]?\d*([.,])\d+(?:[eE][-+]?\d+)?")
+_DECIMAL_COMMA = re.compile(r"[-+\u2212]?(?:\d+,\d*|,\d+)(?:[eE][-+]?\d+)?")
 
 
 class Sheet:
@@ -124,6 +125,8 @@ class Sheet:
                 continue
             first = b"\r" not in row and start.match(row)
             if not first or not row.endswith(end := first[3][::-1].translate(_CLOSE)):
+                return None
+            if pairs and delimiter == b"," and b'"' not in end:  # Its comma splits the pair.
                 return None
             listed, between = row[first.end() : len(row) - len(end)], end + delimiter + first[3]
             cells.append(own := listed.replace(between, b"\n"))
@@ -211,7 +214,7 @@ def _unguarded(cell: str) -> str:
 def _with_point(cell: str, mark: str) -> str:
     if _GROUPED[mark].fullmatch(cell):
         return re.sub(rf"[^-+\u2212\d{mark}]", "", cell).replace(",", ".")
-    return cell.replace(",", ".") if mark == "," and _HAS_MARK.fullmatch(cell) else cell
+    return cell.replace(",", ".") if mark == "," and _DECIMAL_COMMA.fullmatch(cell) else cell
 
 
 def _find_delimiter(text: str) -> str:

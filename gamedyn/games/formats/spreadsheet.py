@@ -3,6 +3,7 @@
 import operator
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import chain, islice, product
 from typing import Annotated, Any, Literal
 
@@ -76,7 +77,7 @@ def _scan_profiles(sheet: Sheet, line: int, header: list[str]) -> tuple[Block, l
     columns = (
         numeric and all(header[first:]) and sheet.columns(line, len(header), [0] * first + numeric, named)
     )
-    if not columns or (first and (np.abs(np.rint(columns.numbers[0])) != columns.numbers[0]).any()):
+    if not columns or (first and not _are_row_numbers(columns.numbers[0])):
         return None
     block = Block(sheet, range(line, line + 1 + len(columns.names[0])), header[first:], ())
     return block, columns.names, columns.numbers[first:]
@@ -87,6 +88,10 @@ def _may_number_rows(header: Sequence[str]) -> bool:
     return len(header) > 3 and header[0].casefold() in ("", "id", "#") and bool(_number_columns(header[1:]))
 
 
+def _are_row_numbers(numbers: np.ndarray) -> bool:
+    return bool((np.abs(np.rint(numbers)) == numbers).all())
+
+
 def _gather(sheet: Sheet, numbered: Iterable[tuple[int, list[str]]]) -> Block:
     """The first row as a header and the rest under it, less empty columns, row numbers and remarks."""
     lines, rows = [], []
@@ -94,8 +99,10 @@ def _gather(sheet: Sheet, numbered: Iterable[tuple[int, list[str]]]) -> Block:
         lines.append(line)
         rows.append(tuple(cells))  # The garbage collector soon stops visiting tuples of text.
     empty = {i for i, name in enumerate(rows[0]) if not name and not any(any(row[i : i + 1]) for row in rows)}
-    if _may_number_rows(rows[0]) and all(row[0].isdecimal() for row in rows[1:]):
-        empty.add(0)
+    if _may_number_rows(rows[0]):
+        with suppress(GamedynError):
+            if _are_row_numbers(sheet.numbers([row[0] for row in rows[1:]], lambda _: 0).astype(float)):
+                empty.add(0)
     if empty:
         rows = [tuple(cell for i, cell in enumerate(row) if i not in empty) for row in rows]
     marked = _marked(rows[0])
