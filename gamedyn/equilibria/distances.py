@@ -113,7 +113,7 @@ def distance(
         return measure_joint(Incentives(game, set, effort=effort).project, game, joint, norm, threads)
     if set == "correlated":
         return _to_correlated(game, joint, norm, threads, effort)
-    nash = NashSets(game, effort)
+    nash = NashSets(game, effort, joint.size)
     found = measure_joint(nash.nash if set == "nash" else nash.hull, game, joint, norm, threads)
     if np.all(found.closed):
         return found

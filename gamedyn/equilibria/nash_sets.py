@@ -21,15 +21,17 @@ from gamedyn.games.game import Game
 MAX_HULL_ENTRIES = 2_000_000  # corners times profiles
 MAX_MARGINAL_PROGRAM = 25_000  # entries; larger ones take long and add little to the bound from the gap
 ENTRIES_AT_ONCE = 2**18
+FULL_EFFORT_FLOATS = 5000  # a larger batch shares that much effort, since some brackets never close
 SEARCHES_AT_ONCE = 128  # points, whose cells must fit in memory together
 
 
 class NashSets:
     """Each method projects a block of points. Marginals are concatenated, and joint play is flattened."""
 
-    def __init__(self, game: Game, effort: float) -> None:
+    def __init__(self, game: Game, effort: float, floats: int = 0) -> None:
+        """`floats` is the size of all the joint play that will be measured."""
         equilibria = nash_equilibria(game, effort)
-        self.game, self.effort = game, effort
+        self.game, self.effort = game, effort / max(1, floats / FULL_EFFORT_FLOATS)
         self.profiles, self.cuts = math.prod(game.shape), np.cumsum(game.shape)[:-1]
         self.complete = equilibria.complete
         self.continua = [part.vertices for part in equilibria.components if not part.is_point]

@@ -366,3 +366,13 @@ def test_bad_arguments():
         distance(game, np.eye(2) / 2, "nash", threads=0)
     with pytest.raises(GamedynError, match="load_game"):
         distance("chicken", np.eye(2) / 2, "nash")
+
+
+def test_a_large_batch_shares_the_effort_of_brackets_that_do_not_close(monkeypatch):
+    game = Game(np.zeros((2, 3, 3)))
+    joints = play(game, 20)
+    little = distance(game, joints, "nash", effort=1 / 512)
+    monkeypatch.setattr(nash_sets, "FULL_EFFORT_FLOATS", joints.size / 512)
+    shared = distance(game, joints, "nash")
+    assert not shared.closed.all()
+    np.testing.assert_allclose(shared.lower, little.lower, atol=1e-12)
