@@ -176,6 +176,17 @@ def is_scalar_zero(context: Any, builder: Any, signature: Any, values: Any) -> A
 register(primitives.surely_zero, 1, lambda x: TRUTH(lanes_of(FLOAT, width_of(x))), is_scalar_zero)
 
 
+def highest(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    [x], width = values, width_of(*signature.args)
+    while width := width // 2:
+        low, high = (shuffled(builder, x, x, range(k, k + width)) for k in (0, width))
+        x = builder.select(builder.fcmp_ordered(">", high, low), high, low)
+    return x if x.type == F64 else builder.extract_element(x, I32(0))
+
+
+register(primitives.highest, 1, lambda x: FLOAT(lanes_of(FLOAT, width_of(x))), highest)
+
+
 def addresses(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
     """For each lane, the address of `array[index]`."""
     array, index = signature.args[:2]

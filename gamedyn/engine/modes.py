@@ -18,11 +18,12 @@ TRIAL_ROUNDS = 5
 REASONS = {
     r"Unknown attribute '(\w+)' of type Frame": r"me.\1 is neither a numeric parameter nor in memory()",
     r">>> setitem\(readonly": "it writes to a constant array, which memory() should declare as a State",
+    r"_array_allocate|NRT required": "it makes a new array where it could loop over the actions",
     r"No implementation of function[\s\S]*?>>> (\w+)\(": r"its use of \1 does not compile",
 }
 
 
-def workable_width(players: list[Step], width: int) -> int:
+def workable_width(players: list[Step], width: int, horizon: int) -> int:
     """`width` if every player can run at it, and otherwise 1. Those that cannot compile go to Python."""
     if switched_off():
         return 1
@@ -45,7 +46,7 @@ def workable_width(players: list[Step], width: int) -> int:
             for step in group:
                 step.mode = "python"
         else:
-            _rehearse(group[0])
+            _rehearse(group[0], min(TRIAL_ROUNDS, horizon))
     return width
 
 
@@ -71,11 +72,11 @@ def _refusal(*kernel: Any) -> str:
     return ""
 
 
-def _rehearse(step: Step) -> None:
+def _rehearse(step: Step, rounds: int) -> None:
     """Play a few rounds in Python, which checks indices. Compiled code would overwrite memory in silence."""
     machine = Machine(replace(step, mode="python"), width=1)
     machine.reset(np.zeros(1, np.int64))
     losses = machine.view(step.fields.get("losses") or step.fields["loss"])
-    for draws in np.random.default_rng(0).random((TRIAL_ROUNDS, *losses.shape)):
+    for draws in np.random.default_rng(0).random((rounds, *losses.shape)):
         machine.run()
         losses[...] = draws

@@ -42,6 +42,12 @@ def surely_zero(x: Lanes) -> bool:
 
 
 @primitive
+def highest(x: Lanes) -> float:
+    """The largest value that any replicate of the block has."""
+    return float(x)
+
+
+@primitive
 def as_bits(x: Lanes) -> Lanes:
     return np.float64(x).view(np.uint64)
 

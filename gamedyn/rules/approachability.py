@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
+from gamedyn.engine.blocks import anywhere, copy_where, spanned
 from gamedyn.engine.lanes import (
     Frame,
     Lanes,
@@ -26,7 +27,6 @@ from gamedyn.engine.memory import Step
 from gamedyn.errors import GamedynError
 from gamedyn.games.vector import Orthant, Target, VectorGame, regret_vectors
 from gamedyn.parameters import About
-from gamedyn.rules.blocks import anywhere, copy_where, spanned
 from gamedyn.rules.forecasting import own_losses
 from gamedyn.rules.matrix_game import matrix_game_memory, solve
 from gamedyn.rules.rule import Feedback, Rule, Seat

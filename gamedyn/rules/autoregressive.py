@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
+from gamedyn.engine.blocks import anywhere
 from gamedyn.engine.lanes import Frame, Lanes, State, Vector, dot, fma, given, total, where
 from gamedyn.errors import GamedynError
 from gamedyn.parameters import About
-from gamedyn.rules.blocks import anywhere
 from gamedyn.rules.choices import flushed
 from gamedyn.rules.regularisers import project
 from gamedyn.rules.rule import Seat

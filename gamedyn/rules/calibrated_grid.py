@@ -7,12 +7,12 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from gamedyn.engine.blocks import spanned
 from gamedyn.engine.lanes import Frame, Lanes, State, Vector, call, fill, fma, play, random, take, where
 from gamedyn.engine.memory import Step
 from gamedyn.engine.sampling import sample
 from gamedyn.errors import GamedynError
 from gamedyn.parameters import About
-from gamedyn.rules.blocks import spanned
 from gamedyn.rules.contexts import next_context
 from gamedyn.rules.forecasting import Forecaster, own_losses
 from gamedyn.rules.internal import InternalRegret

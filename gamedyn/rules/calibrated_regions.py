@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from gamedyn.engine.blocks import anywhere, copy_where, spanned
 from gamedyn.engine.lanes import Frame, Lanes, State, Vector, add_at, dot, fma, play, random, take, where
 from gamedyn.engine.memory import Step
 from gamedyn.engine.sampling import sample
 from gamedyn.equilibria.nash.minimax import minimax
-from gamedyn.rules.blocks import anywhere, copy_where, spanned
 from gamedyn.rules.forecasting import Forecaster, own_losses
 from gamedyn.rules.rule import Seat
 from gamedyn.rules.stationary import LEAK, stationary

@@ -7,10 +7,10 @@ the second term alone. The latest round is the lowest digit, and rounds before t
 import math
 from typing import Annotated, Any, Literal
 
+from gamedyn.engine.blocks import spanned
 from gamedyn.engine.lanes import Frame, Lanes, State, Vector, add_at, fma, take, where
 from gamedyn.errors import GamedynError
 from gamedyn.parameters import About
-from gamedyn.rules.blocks import spanned
 from gamedyn.rules.rule import Seat
 
 MAX_TABLE = 10**8

@@ -2,8 +2,8 @@
 
 import math
 
+from gamedyn.engine.blocks import anywhere, copy_where, spanned
 from gamedyn.engine.lanes import Frame, Lanes, State, Vector, add_at, fill, fma, normalise, where
-from gamedyn.rules.blocks import anywhere, copy_where, spanned
 
 NEGLIGIBLE = 1e-11
 PIVOTS_PER_ACTION = 50

@@ -8,11 +8,11 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from gamedyn.engine.blocks import anywhere
 from gamedyn.engine.lanes import Counter, Frame, Lanes, State, Vector, exp, fma, log, random, take, where
 from gamedyn.engine.sampling import normal
 from gamedyn.errors import GamedynError
 from gamedyn.parameters import About
-from gamedyn.rules.blocks import anywhere
 from gamedyn.rules.rule import Seat
 from gamedyn.rules.two_actions import _TwoActionRule, play_signed, prediction_form, signed_outcome, stake
 

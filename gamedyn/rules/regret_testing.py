@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from typing import Annotated, Any
 
+from gamedyn.engine.blocks import anywhere, copy_where, draw_of_round
 from gamedyn.engine.lanes import (
     Counter,
     Frame,
@@ -23,10 +24,9 @@ from gamedyn.engine.lanes import (
     where,
 )
 from gamedyn.engine.memory import Step
-from gamedyn.engine.primitives import as_bits, from_bits
+from gamedyn.engine.primitives import as_bits, from_bits, highest
 from gamedyn.engine.streams import fork, uniform
 from gamedyn.parameters import About
-from gamedyn.rules.blocks import anywhere, copy_where, draw_of_round, highest
 from gamedyn.rules.choices import explore
 from gamedyn.rules.rule import Feedback, Rule, Seat
 

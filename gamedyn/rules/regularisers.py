@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gamedyn.engine.blocks import anywhere
 from gamedyn.engine.lanes import Frame, Lanes, State, Vector, fma, largest, normalise, softmax, where
 from gamedyn.engine.memory import Step, step
-from gamedyn.rules.blocks import anywhere
 
 FEW_ACTIONS = 4  # up to here, trying every level is quicker than searching for the right one
 

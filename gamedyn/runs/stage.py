@@ -102,7 +102,7 @@ class Stage:
         held = busy + 2 * tallied
         one_at_a_time = self.leaps or self.setup.order == "random" or not self.referee.across_lanes
         width = 1 if one_at_a_time else best_width(len(self.replicates), self.threads, busy, held)
-        width = workable_width(self.players, width)
+        width = workable_width(self.players, width, self.setup.horizon)
         machines = min(self.threads, len(self.replicates))
         require_memory(
             held * width * machines, "The players' state", "Choose simpler rules, or fewer threads."

@@ -162,7 +162,7 @@ def fitted(stage: Stage, build: Callable[[], list[Tally]]) -> list[Tally]:
         steps = [each for tally in tallies for each in tally.steps]
         floats = floats_needed([*stage.players, *steps])
         width = min(stage.width, best_width(len(stage.replicates), stage.threads, 0, 2 * floats))
-        width = workable_width(steps, width)
+        width = workable_width(steps, width, stage.setup.horizon)
         if width == stage.width:
             machines = min(stage.threads, len(stage.replicates))
             require_memory(2 * floats * width * machines, "These strategies", "Choose a smaller class.")

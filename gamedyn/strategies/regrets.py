@@ -1,5 +1,6 @@
 """Regret against a class of strategies, measured by playing a run or a log again."""
 
+import textwrap
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,7 +42,8 @@ class StrategyRegret:
 
     def __repr__(self) -> str:
         last = np.array2string(self.per_round[:, -1].mean(axis=0), precision=4)
-        return f"<regret against {self.against}: {'exactly' if self.exact else 'at least'} {last} per round>"
+        against = textwrap.shorten(str(self.against), 100, placeholder=" ...")
+        return f"<regret against {against}: {'exactly' if self.exact else 'at least'} {last} per round>"
 
 
 def regret(

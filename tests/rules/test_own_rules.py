@@ -224,3 +224,26 @@ def test_a_subclass_is_refused_where_its_kernels_would_go_unused():
 
     with pytest.raises(gd.GamedynError, match="ignores its learn"):
         gd.simulate(GAME, Forgetful(tuning="doubling"), 10)
+
+
+def test_a_rule_is_not_rehearsed_past_its_horizon():
+    class Planner(gd.Rule, abstract=True):
+        needs_horizon = True
+
+        def memory(self, seat):
+            return {"plan": np.arange(seat.horizon, dtype=float)}
+
+        def choose(me, p):
+            gd.lanes.play(p, me.plan[me.t - 1])
+
+    assert gd.simulate("shapley", Planner(), 3).history().actions.tolist() == [[0, 0], [1, 1], [2, 2]]
+
+
+def test_a_numpy_expression_is_named_as_the_reason_for_python():
+    class Vectorised(gd.Rule, abstract=True):
+        def choose(me, p):
+            weights = np.exp(-p)
+            p[:] = weights / weights.sum()
+
+    with pytest.warns(UserWarning, match="makes a new array"):
+        gd.simulate("shapley", Vectorised(), 3)

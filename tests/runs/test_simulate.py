@@ -170,7 +170,9 @@ def test_checkpoints_as_people_make_them(checkpoints):
     assert times.tolist() == ([2**k for k in range(9)] if len(checkpoints) else [256])
 
 
-def test_memory_does_not_grow_with_the_rounds():
+def test_memory_does_not_grow_with_the_rounds(monkeypatch):
+    monkeypatch.setattr("gamedyn.engine.fusing.LEAST_SECONDS", np.inf)  # compiling takes memory, once
+
     def peak(rounds):
         tracemalloc.start()
         gd.simulate(GAME, "hedge", rounds, seed=0)
