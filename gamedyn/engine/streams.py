@@ -23,7 +23,7 @@ def scramble(z: Lanes) -> Lanes:
     return z ^ (z >> 31)
 
 
-def uniform(key: Lanes, number: int) -> Lanes:
+def uniform(key: Lanes, number: Lanes) -> Lanes:
     """That draw of the key's stream, uniform on [0, 1)."""
     return from_bits((_draw(key, number) >> 12) | ONE_BITS) - 1
 
@@ -33,7 +33,7 @@ def fork(key: Lanes, number: int) -> Lanes:
     return from_bits(_draw(key, number) & FINITE)
 
 
-def _draw(key: Lanes, number: int) -> Lanes:
+def _draw(key: Lanes, number: Lanes) -> Lanes:
     # Scrambling the number first keeps one stream from being another one shifted in time.
     return scramble(as_bits(key) + scramble(np.uint64(number) * GOLDEN))
 
@@ -50,10 +50,13 @@ def keys(seed: int, stream: Stream) -> State:
 
 def random_strategies(seed: int, stream: Stream, actions: int) -> State:
     """A mixed strategy for each replicate, uniform on the simplex."""
-    origin = int(_origin(seed, stream))
+    stream_keys = keys(seed, stream).fill
+    assert callable(stream_keys)
 
     def fill(replicates: np.ndarray) -> np.ndarray:
-        return np.array([np.random.default_rng([origin, r]).dirichlet(np.ones(actions)) for r in replicates])
+        """The gaps between sorted uniform draws."""
+        cuts = np.sort(uniform(stream_keys(replicates)[:, None], np.arange(1, actions)))
+        return np.diff(cuts, prepend=0.0, append=1.0)
 
     return State(actions, fill=fill)
 

@@ -9,7 +9,7 @@ from scipy import stats
 from gamedyn.engine import counts, lanes, sampling
 from gamedyn.engine.machine import Machine
 from gamedyn.engine.memory import Counter, State, step
-from gamedyn.engine.streams import keys
+from gamedyn.engine.streams import keys, random_strategies
 
 
 def evaluate(kernel, width, out, replicates=None, **fields):
@@ -100,3 +100,11 @@ def assert_follows(drawn, law):
     edges = edges[law.cdf(edges) < 1]
     observed = np.bincount(np.searchsorted(edges, drawn), minlength=len(edges) + 1)
     assert stats.chisquare(observed, len(drawn) * np.diff([0, *law.cdf(edges), 1])).pvalue > 1e-3
+
+
+def test_random_starts_are_uniform_on_the_simplex_whatever_the_block():
+    fill = random_strategies(0, ("test",), 4).fill
+    starts = fill(np.arange(20_000))
+    assert (starts.sum(axis=1) == 1).all()
+    assert min(stats.kstest(shares, stats.beta(1, 3).cdf).pvalue for shares in starts.T) > 1e-3
+    np.testing.assert_array_equal(fill(np.array([7])), starts[7:8])
