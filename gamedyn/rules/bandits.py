@@ -40,10 +40,16 @@ from gamedyn.rules.schedules import (
     tuned_rounds,
 )
 
+FEW_ACTIONS = 3
+
 
 def add_estimate(me: Frame, value: Lanes, sums: Vector) -> None:
     """Add value / p_i to the sum of the action i that was drawn: in expectation, its value to every sum."""
-    add_to_entry(sums, me.action, value / entry(me.strategy, me.action))
+    if me.n <= FEW_ACTIONS:  # a division for each costs less than one that must wait for the draw
+        for i in range(me.n):
+            sums[i] += where(me.action == i, value * (1 / me.strategy[i]), 0.0)
+    else:
+        add_to_entry(sums, me.action, value / entry(me.strategy, me.action))
 
 
 def add_optimistic_gains(me: Frame, loss: Lanes, beta: float, sums: Vector) -> None:
