@@ -1,5 +1,8 @@
 """The engine beside QuantEcon and NumPy, and beside itself: threads, leaps and growth."""
 
+import os
+
+import numpy as np
 import quantecon.game_theory as qe
 from threadpoolctl import threadpool_limits
 from timing import best_seconds, random_losses, seconds_per_round
@@ -43,10 +46,19 @@ def large_expected_play():
 
 
 def growth(game):
-    small = {"rounds": 20_000, "replicates": 256, "checkpoints": 1000}
+    """A virtual machine can take fifty times as long to map memory that it has lent back to its host, so the
+    time outside the operating system is given too."""
+
+    def costs(sizes):
+        before, elapsed = os.times().user, seconds(game, "hedge", **sizes)
+        return np.array([elapsed, os.times().user - before])
+
+    small = {"rounds": 50_000, "replicates": 256, "checkpoints": 1000}
+    for _ in range(5):  # long enough to be fused, so that every size is
+        costs(small)
     for name, size in small.items():
-        ratio = seconds(game, "hedge", **small | {name: 10 * size}) / seconds(game, "hedge", **small)
-        print(f"Ten times the {name}: {ratio:.1f}x the time")
+        elapsed, user = costs(small | {name: 10 * size}) / costs(small)
+        print(f"Ten times the {name}: {elapsed:.1f}x the time, {user:.1f}x outside the operating system")
 
 
 if __name__ == "__main__":
