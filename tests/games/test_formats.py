@@ -8,6 +8,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -501,3 +502,12 @@ def test_a_small_file_needs_no_heavy_import(tmp_path):
     script = f"import sys, gamedyn as gd; list(map(gd.load_game, {paths})); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert {"numpy", "numpy.random", "pyarrow", "pandas", "scipy", "numba"} & set(modules) == {"numpy"}
+
+
+@pytest.mark.parametrize("actions", [2, 60])
+@pytest.mark.parametrize("index", [None, "id"])
+def test_profiles_between_row_numbers_and_remarks(tmp_path, actions, index):
+    game, path = load_game(f"random(actions={actions})"), tmp_path / "profiles.csv"
+    game.save(path, layout="profiles")
+    pd.read_csv(path, dtype=str).assign(note="checked").to_csv(path, index_label=index)
+    assert load_game(path) == game

@@ -85,7 +85,17 @@ def _scan_profiles(sheet: Sheet, line: int, header: list[str]) -> tuple[Block, l
 
 def _may_number_rows(header: Sequence[str]) -> bool:
     """Whether the first column is headed as pandas and R head their row numbers."""
-    return len(header) > 3 and header[0].casefold() in ("", "id", "#") and bool(_number_columns(header[1:]))
+    rest = header[1:]
+    profiles = bool(_number_columns(rest) or _before_remarks(rest))
+    return len(header) > 3 and header[0].casefold() in ("", "id", "#") and profiles
+
+
+def _before_remarks(header: Sequence[str]) -> int:
+    """How many columns hold actions and payoffs, if others follow them. Otherwise 0."""
+    marked = _marked(header)
+    count = len(marked)
+    followed = 1 < count < len(header) / 2 and marked == list(range(count, 2 * count))
+    return 2 * count if followed and not is_corner(header[0]) else 0
 
 
 def _are_row_numbers(numbers: np.ndarray) -> bool:
@@ -105,10 +115,8 @@ def _gather(sheet: Sheet, numbered: Iterable[tuple[int, list[str]]]) -> Block:
                 empty.add(0)
     if empty:
         rows = [tuple(cell for i, cell in enumerate(row) if i not in empty) for row in rows]
-    marked = _marked(rows[0])
-    count = len(marked)
-    if 1 < count < len(rows[0]) / 2 and marked == list(range(count, 2 * count)) and not is_corner(rows[0][0]):
-        rows = [row[: 2 * count] if len(row) <= len(rows[0]) else row for row in rows]
+    if width := _before_remarks(rows[0]):
+        rows = [row[:width] if len(row) <= len(rows[0]) else row for row in rows]
     return Block(sheet, lines, rows[0], rows[1:])
 
 
