@@ -95,7 +95,7 @@ def progress_bar(label: str, measured: bool = True) -> Iterator[Callable[[float]
         bar.update(task, completed=share)
         if not console.is_terminal and int(10 * share) > tenths_logged and time.monotonic() > quiet_until:
             tenths_logged = int(10 * share)
-            console.print(f"{label}: {share:.0%}", highlight=False)
+            console.print(f"{label}: {10 * tenths_logged}%", highlight=False)
 
     compiling.listeners.append(_announce_compiling)
     try:
