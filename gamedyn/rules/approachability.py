@@ -1,7 +1,6 @@
 """Steering the average of a vector loss towards a convex set, and steering it away."""
 
 import math
-from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -23,7 +22,6 @@ from gamedyn.engine.lanes import (
     take,
     where,
 )
-from gamedyn.engine.memory import Step
 from gamedyn.errors import GamedynError
 from gamedyn.games.vector import Orthant, Target, VectorGame, regret_vectors
 from gamedyn.parameters import About
@@ -50,9 +48,8 @@ class _Steering(Rule, abstract=True):
 
     target: Annotated[Target, About("the convex set: orthant, half-space, ball or polytope")] = Orthant()
 
-    def seated(self, seat: Seat) -> Step:
-        player = super().seated(seat)
-        return player if own_losses(seat).size <= MAX_LANE_PAYOFFS else replace(player, mode="scalar")
+    def fits_lanes(self, seat: Seat) -> bool:
+        return own_losses(seat).size <= MAX_LANE_PAYOFFS
 
     def steering_memory(self, vectors: np.ndarray, opponent_actions: int) -> dict[str, Any]:
         """Memory for a table indexed by the others' joint action, the player's own, and the component."""

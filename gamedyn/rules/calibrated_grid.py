@@ -1,7 +1,6 @@
 """The book's forecasters: no internal regret for the squared loss, on a fixed grid of forecasts."""
 
 import math
-from dataclasses import replace
 from itertools import combinations_with_replacement
 from typing import Annotated, Any
 
@@ -9,7 +8,6 @@ import numpy as np
 
 from gamedyn.engine.blocks import spanned
 from gamedyn.engine.lanes import Frame, Lanes, State, Vector, call, fill, fma, play, random, take, where
-from gamedyn.engine.memory import Step
 from gamedyn.engine.sampling import sample
 from gamedyn.errors import GamedynError
 from gamedyn.parameters import About
@@ -130,9 +128,8 @@ class CheckedCalibrated(_OnGrid):
         int, About("check each pattern of so many outcomes", at_least=0, at_most=MAX_RECALL)
     ] = 1
 
-    def seated(self, seat: Seat) -> Step:
-        player = super().seated(seat)
-        return player if player.fields["contexts"] <= MAX_LANE_PATTERNS else replace(player, mode="scalar")
+    def fits_lanes(self, seat: Seat) -> bool:
+        return len(own_losses(seat)) ** self.recall <= MAX_LANE_PATTERNS
 
     def memory(self, seat: Seat) -> dict[str, Any]:
         grid = self.grid_memory(seat)

@@ -1,13 +1,11 @@
 """A forecaster that is calibrated on each best-response region, for any number of outcomes."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from gamedyn.engine.blocks import anywhere, copy_where, spanned
 from gamedyn.engine.lanes import Frame, Lanes, State, Vector, add_at, dot, fma, play, random, take, where
-from gamedyn.engine.memory import Step
 from gamedyn.engine.sampling import sample
 from gamedyn.equilibria.nash.minimax import minimax
 from gamedyn.rules.forecasting import Forecaster, own_losses
@@ -35,9 +33,8 @@ class RegionCalibrated(Forecaster):
     guarantee = "Calibrated on each best-response region; internal regret O(sqrt(N / t))"
     source = "Section 6.6, Theorem 6.4"
 
-    def seated(self, seat: Seat) -> Step:
-        player = super().seated(seat)
-        return player if len(own_losses(seat)) <= MAX_LANE_OUTCOMES else replace(player, mode="scalar")
+    def fits_lanes(self, seat: Seat) -> bool:
+        return len(own_losses(seat)) <= MAX_LANE_OUTCOMES
 
     def memory(self, seat: Seat) -> dict[str, Any]:
         table = own_losses(seat)

@@ -1,7 +1,6 @@
 """Regret testing: hold a random mixed strategy for a period, and keep it if it had little regret."""
 
 import math
-from dataclasses import replace
 from typing import Annotated, Any
 
 from gamedyn.engine.blocks import anywhere, copy_where, draw_of_round
@@ -23,7 +22,6 @@ from gamedyn.engine.lanes import (
     smallest,
     where,
 )
-from gamedyn.engine.memory import Step
 from gamedyn.engine.primitives import as_bits, from_bits, highest
 from gamedyn.engine.streams import fork, uniform
 from gamedyn.parameters import About
@@ -51,10 +49,9 @@ class _Testing(Rule, abstract=True):
         About("the length T of a period; by default enough to measure rho", at_least=2, at_most=MAX_PERIOD),
     ] = None
 
-    def seated(self, seat: Seat) -> Step:
+    def fits_lanes(self, seat: Seat) -> bool:
         # Lanes share their periods, and in an ensemble this one would depend on each game's range.
-        periods_differ = self.tolerance and not self.period and callable(seat.scale.unit.fill)
-        return replace(super().seated(seat), mode="scalar" if periods_differ else "lanes")
+        return not (self.tolerance and not self.period and callable(seat.scale.unit.fill))
 
     def memory(self, seat: Seat) -> dict[str, Any]:
         return {

@@ -11,7 +11,7 @@ import numpy as np
 
 from gamedyn.engine.lanes import Counter, Frame, State, Vector, copy
 from gamedyn.engine.loop import Clock
-from gamedyn.engine.memory import Step
+from gamedyn.engine.memory import Mode, Step
 from gamedyn.engine.seats import Feedback, Seat
 from gamedyn.errors import GamedynError, brief
 from gamedyn.parameters import Parameter, check_arguments, parameters_of
@@ -87,6 +87,10 @@ class Rule:
         reads_action = "action" in names_used(self)
         return self.needs_actions or self.feedback != Feedback.FULL_INFORMATION or reads_action
 
+    def fits_lanes(self, seat: Seat) -> bool:
+        """False where a rule that can run across lanes should play this seat one replicate at a time."""
+        return True
+
     def check(self) -> None:
         """Raise `GamedynError` if the parameters do not fit together."""
 
@@ -155,7 +159,8 @@ class Rule:
         for name in own.keys() & fields.keys():
             raise GamedynError(f"{self.name} uses the name {name!r}, which me already has. Choose another.")
         kernel = _turn(type(self).choose, type(self).learn, self.feedback <= Feedback.BANDIT)
-        return Step(kernel, fields | own, self.mode, owner=self)
+        mode: Mode = "scalar" if self.mode == "lanes" and not self.fits_lanes(seat) else self.mode
+        return Step(kernel, fields | own, mode, owner=self)
 
     def leaping(self, player: Step, clock: Clock) -> list[Step]:
         """The seated player as the three steps of a leap: choose, hold and learn."""
