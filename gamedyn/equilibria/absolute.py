@@ -75,6 +75,11 @@ def _by_simplex(matrix: np.ndarray, weights: np.ndarray, knots: np.ndarray) -> t
     return values[:, :width], prices[:, width:]
 
 
+def most_pivots(matrix: Any) -> int:
+    """The cap on one program in HiGHS."""
+    return min(int(MAX_WORK // matrix.size), 100 + 5 * sum(matrix.shape))
+
+
 def _by_highs(matrix: Any, weights: np.ndarray, knots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each costly variable is the sum of its part up to the centre and its part beyond it."""
     height, width = matrix.shape
@@ -88,8 +93,7 @@ def _by_highs(matrix: Any, weights: np.ndarray, knots: np.ndarray) -> tuple[np.n
         whole = sparse.hstack([matrix, -sparse.eye_array(height, format="csc")[:, costly]] * 2)
     split = np.concatenate([np.arange(width), width + costly])
     cost = np.concatenate([-weights[split], weights[split]])
-    pivots = min(int(MAX_WORK // whole.size), 100 + 5 * sum(whole.shape))
-    program = LinearProgram(cost, whole, presolve="off", simplex_iteration_limit=pivots)
+    program = LinearProgram(cost, whole, presolve="off", simplex_iteration_limit=most_pivots(whole))
     x, prices = np.empty((len(knots), width)), np.empty((len(knots), height))
     for i, (low, centre, high) in enumerate(np.swapaxes(knots, 1, 2)):
         program.set_bounds(

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gamedyn.equilibria.absolute import MAX_WORK
+from gamedyn.equilibria.absolute import most_pivots
 from gamedyn.equilibria.distances import Distance, measure_joint, norm_name
 from gamedyn.equilibria.gaps import gaps_by_player
 from gamedyn.equilibria.incentives import EXACT_WORK, Incentives
@@ -146,8 +146,7 @@ class Polytope:
         rows, limits = self._incentives.inequalities
         matrix = stacked([rows, np.ones((1, rows.shape[1]))])
         at_least, at_most = np.append(np.full(len(limits), -np.inf), 1), np.append(limits, 1)
-        pivots = min(int(MAX_WORK // matrix.size), 100 + 5 * sum(matrix.shape))
-        program = LinearProgram(0, matrix, at_least, at_most, simplex_iteration_limit=pivots)
+        program = LinearProgram(0, matrix, at_least, at_most, simplex_iteration_limit=most_pivots(matrix))
         exact = cache(partial(self._incentives.exact, work=0))
 
         def maximiser(objective: np.ndarray) -> np.ndarray:

@@ -4,11 +4,11 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from gamedyn.engine.lanes import Frame, Vector, call, copy, dot, fma, given, softmax
+from gamedyn.engine.lanes import Frame, Vector, copy, dot, fma, given, softmax
 from gamedyn.errors import GamedynError
 from gamedyn.parameters import About
 from gamedyn.rules.choices import TINY, explore
-from gamedyn.rules.regularisers import REGULARISERS
+from gamedyn.rules.regularisers import project
 from gamedyn.rules.rule import Rule, Seat
 
 TEMPERATURE = 0.05  # the default alpha, over the payoff range
@@ -68,11 +68,11 @@ class ProjectedReplicator(Rule):
             )
         # The strategy is the floor plus a share of this point of the simplex.
         point = seat.prior.map(lambda p: (p - self.floor) / (1 - seat.n * self.floor))
-        return {"point": point, "project": REGULARISERS["euclidean"].mirror(point)}
+        return {"point": point}
 
     @staticmethod
     def choose(me: Frame, p: Vector) -> None:
-        call(me.project)
+        project(me.point)
         copy(me.point, p)
         explore(p, me.n * me.floor)
 

@@ -19,17 +19,22 @@ FEW_ROWS = 5  # up to here, blending the rows beats fetching each replicate's ow
 Watches = Annotated[Literal["everyone", "others"], About("whose actions it remembers")]
 
 
+def context_digits(seat: Seat, watches: str) -> int:
+    """How many things one round can add to a context."""
+    others = len(seat.monitoring.table) if seat.monitoring else 1
+    return others * seat.n if watches == "everyone" else others
+
+
 def context_memory(rule: str, seat: Seat, rounds: int, watches: str) -> dict[str, Any]:
     """The fields that `next_context` needs. `contexts` is how many there are."""
-    others = len(seat.monitoring.table) if seat.monitoring else 1
-    digits = others * seat.n if watches == "everyone" else others
+    digits = context_digits(seat, watches)
     if rounds * math.log(digits) + math.log(seat.n) > math.log(MAX_TABLE):
         remedy = "Lower recall, or set watches=others" if watches == "everyone" else "Lower recall"
         raise GamedynError(
             f"{rule} would keep {seat.n} numbers for each of {digits:,}^{rounds} histories, and the limit is "
             f"{MAX_TABLE:,} numbers. {remedy}."
         )
-    own_place = others if watches == "everyone" else 0
+    own_place = digits // seat.n if watches == "everyone" else 0
     return {"context": State(), "contexts": digits**rounds, "digits": digits, "own_place": own_place}
 
 

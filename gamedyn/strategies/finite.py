@@ -11,7 +11,7 @@ from gamedyn.engine.lanes import Frame, State, smallest
 from gamedyn.engine.memory import Step, step
 from gamedyn.errors import GamedynError
 from gamedyn.parameters import About
-from gamedyn.rules.contexts import Watches, add_to_row, context_memory, next_context, read_row
+from gamedyn.rules.contexts import Watches, add_to_row, context_digits, context_memory, next_context, read_row
 from gamedyn.rules.markov import Recall, tree_description
 from gamedyn.strategies.base import Feed, StrategyClass, Tally
 
@@ -107,7 +107,7 @@ class Trees(StrategyClass):
 
     def _most_splits(self, feed: Feed) -> int:
         """The inner nodes that so many leaves allow. No tree is deeper than that."""
-        digits = len(feed.outcomes(self.name)[0].table) * (feed.seat.n if self.watches == "everyone" else 1)
+        digits = context_digits(replace(feed.seat, monitoring=feed.outcomes(self.name)[0]), self.watches)
         return ((self.leaves or 1) - 1) // max(digits - 1, 1)
 
     def log_size(self, rounds: int) -> float:
