@@ -183,7 +183,7 @@ class Loop:
             fusion.seconds_played += sum(worker.seconds for worker in workers)
 
     def _fusion(self, machine: Machine) -> "Fusion | None":
-        if not (code := machine.code(self.stretch)) or len(code.frames) > MAX_FUSED_STEPS:
+        if not (code := machine.code(self.stretch, MAX_FUSED_STEPS)):
             return None
         from gamedyn.engine.fusing import fusion_of
 

@@ -7,7 +7,7 @@ import numbers
 import struct
 from collections.abc import Callable
 from functools import lru_cache, partial
-from itertools import accumulate, islice
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -89,7 +89,7 @@ class Machine:
     def __init__(self, root: Step, width: int) -> None:
         self.root, self.width = root, width
         # Tapes come last, so that the other states' places do not depend on what is recorded.
-        steps = all_steps([*islice(root.children(), 1), root])
+        steps = all_steps([*root.children()[:1], root])
         self.states: list[State] = sorted(fields_of(steps, State), key=lambda state: state.scratch)
         ends = list(accumulate((state.size for state in self.states), initial=0))
         self._rows = dict(zip(self.states, ends, strict=False))
@@ -124,12 +124,14 @@ class Machine:
             self._program = np.array(self._words, np.int64)
             self._run = partial(entry_point(), self._memory.ctypes.data, self._program[start:].ctypes.data)
 
-    def code(self, step: Step) -> Code | None:
-        """What runs when the step is called, unless some of it runs in Python."""
+    def code(self, step: Step, most_steps: int) -> Code | None:
+        """What runs when the step is called, unless it is too many steps or some of it runs in Python."""
         if self._python_frames:
             return None
         end = self._frames[step].stop
         frames = tuple(frame.start for frame in self._frames.values() if frame.start < end)
+        if len(frames) > most_steps:
+            return None
         return Code(tuple(self._words[:end]), frames, self.width * floats_needed([step]))
 
     def replace_kernel(self, step: Step, address: int) -> None:

@@ -1,6 +1,7 @@
 """Counter-based random numbers: a draw depends on the seed, the replicate, the stream and its number."""
 
 import hashlib
+from functools import partial
 
 import numpy as np
 
@@ -40,25 +41,23 @@ def _draw(key: Lanes, number: Lanes) -> Lanes:
 
 def keys(seed: int, stream: Stream) -> State:
     """The key of one stream in each replicate."""
-    origin = _origin(seed, stream)
-
-    def fill(replicates: np.ndarray) -> np.ndarray:
-        return (scramble(origin + replicates.astype(np.uint64) * GOLDEN) & FINITE).view(np.float64)
-
-    return State(fill=fill)
+    return State(fill=partial(_keys, _origin(seed, stream)))
 
 
 def random_strategies(seed: int, stream: Stream, actions: int) -> State:
     """A mixed strategy for each replicate, uniform on the simplex."""
-    stream_keys = keys(seed, stream).fill
-    assert callable(stream_keys)
+    origin = _origin(seed, stream)
 
     def fill(replicates: np.ndarray) -> np.ndarray:
         """The gaps between sorted uniform draws."""
-        cuts = np.sort(uniform(stream_keys(replicates)[:, None], np.arange(1, actions)))
+        cuts = np.sort(uniform(_keys(origin, replicates)[:, None], np.arange(1, actions)))
         return np.diff(cuts, prepend=0.0, append=1.0)
 
     return State(actions, fill=fill)
+
+
+def _keys(origin: np.uint64, replicates: np.ndarray) -> np.ndarray:
+    return (scramble(origin + replicates.astype(np.uint64) * GOLDEN) & FINITE).view(np.float64)
 
 
 def _origin(seed: int, stream: Stream) -> np.uint64:

@@ -23,7 +23,7 @@ from gamedyn.runs.stage import Stage
 from gamedyn.runs.sweeps.ensembles import Ensemble, EnsemblePlay, EnsembleReferee, games_innermost
 from gamedyn.runs.sweeps.experiment import Cell, Experiment, Method
 
-BLOCK = 64  # replicates that fill the widest lanes
+BLOCK = 64  # replicates, which fill whole blocks at every width
 MAX_PIECE = 16_384
 MAX_SLOW_PIECE = 2048  # where replicates or games take turns
 MAX_MEASURED = 256
